@@ -125,6 +125,51 @@ test("the keyboard moves through a timeline, which changes only when asked to", 
   await expect(page.getByText("The plan does not fit")).toBeHidden();
 });
 
+test("runs with no time to spare or with closed valves do not fit, though none is lost", async ({
+  open,
+  dakik,
+  fakeDevices: { createJob },
+}) => {
+  const daily = { scheduleExpr: "0 5 * * *", validFrom };
+
+  await addWells(dakik);
+  await dakik.automation.createLimit({ limit: { name: "Wells", groupBy: "well", maxActive: 1 } });
+  await createJob({ ...daily, deviceId: "pump-1", name: "Peaches" });
+
+  const olives = await createJob({ ...daily, deviceId: "pump-2", name: "Olives", maxLateness: { seconds: 1830n } });
+
+  await createJob({ ...daily, deviceId: "garden-1", name: "Garden" });
+  await createJob({
+    ...daily,
+    deviceId: "garden-1",
+    commandType: "VALVE_OPEN",
+    commandPayload: { valve: 1, duration_sec: 600 },
+  });
+
+  const page = await open(Role.VIEWER, `/forecast?from=${day}&days=3`);
+  const warning = page.getByRole("status").filter({ hasText: "The plan does not fit" });
+
+  await expect(warning).toContainText("6 runs will start with no time to spare, or pump against closed valves.");
+  await expect(warning).toContainText("Keep a valve open");
+  await expect(warning).not.toContainText("never start");
+  await expect(page.getByRole("tab")).toHaveText(Array(3).fill(/4 due2 do not fit/));
+  await expect(page.getByRole("region", { name: "well: north" })).toContainText(/pump-1.*Peaches.*pump-2.*Olives/);
+  await expect(page.getByRole("button", { name: "Olives" })).toHaveAccessibleName(/one slow answer loses it/);
+  await checkLayout(page, "forecast-warnings");
+
+  await page.getByRole("button", { name: "garden-1, Garden" }).click();
+  await expect(page.getByRole("dialog")).toContainText(/Valves closed.*20 mins with all its valves closed/);
+  await page.keyboard.press("Escape");
+  await page.getByText("Table", { exact: true }).click();
+  await expect(page.getByRole("row", { name: "Olives" })).toContainText("No time to spare");
+
+  await page.goto(`/jobs/${olives.id}`);
+  await expect(page.getByText("No time to spare").first()).toBeVisible();
+  await checkLayout(page, "job-no-time-to-spare");
+  await page.goto("/devices/garden-1");
+  await expect(page.getByText("Valves will be closed").first()).toBeVisible();
+});
+
 test("more than 10,000 runs are paged, and the days that were cut off say so", async ({ open, fakeDevices }) => {
   for (let number = 1; number <= 20; number++) {
     const commandPayload = { duration_sec: 300 };

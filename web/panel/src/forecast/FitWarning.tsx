@@ -8,7 +8,7 @@ import { explain, formatMoment, nameOf } from "./describe";
 
 const shownAtFirst = 2;
 
-/** The runs that a forecast loses or cuts short. Nothing if the plan fits. It has no links, since it stands in forms. */
+/** A forecast's misfits. Nothing if the plan fits. It has no links, since it stands in forms. */
 export function FitWarning({ summary }: { summary: ForecastSummary | undefined }): ReactNode {
   const { t } = useTranslation("forecast");
 
@@ -16,13 +16,17 @@ export function FitWarning({ summary }: { summary: ForecastSummary | undefined }
     return null;
   }
 
-  const { lostCount, cutShortCount, misfits, from, until } = summary;
+  const { lostCount, cutShortCount, misfitCount, misfits, from, until } = summary;
+  const otherCount = misfitCount - lostCount - cutShortCount;
+  const closedValves = misfits.some((run) => run.closedValves);
+  const late = lostCount + cutShortCount > 0 || misfits.some((run) => run.tight);
 
   return (
     <Alert color="orange" role="status" icon={<TriangleAlert size={18} />} title={t("fit.title")}>
       <Text>
         {lostCount > 0 && `${t("fit.lost", { count: lostCount })} `}
         {cutShortCount > 0 && `${t("fit.cutShort", { count: cutShortCount })} `}
+        {otherCount > 0 && `${t("fit.other", { count: otherCount })} `}
         {t("fit.period", { from: formatMoment(from), until: formatMoment(until), zone: browserZone })}
       </Text>
 
@@ -35,7 +39,8 @@ export function FitWarning({ summary }: { summary: ForecastSummary | undefined }
         </details>
       )}
 
-      <Text mt={4}>{t("fit.remedy")}</Text>
+      {late && <Text mt={4}>{t("fit.remedy")}</Text>}
+      {closedValves && <Text mt={4}>{t("fit.valveRemedy")}</Text>}
     </Alert>
   );
 }

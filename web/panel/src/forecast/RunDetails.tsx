@@ -1,4 +1,4 @@
-import { SimpleGrid } from "@mantine/core";
+import { Group, SimpleGrid } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
@@ -7,7 +7,7 @@ import { DescriptionItem } from "../shared/DescriptionList";
 import { Dialog } from "../shared/Dialog";
 import { DeviceLink, HoldLink, JobLink } from "../shared/resourceLinks";
 import { StatusBadge, type Tone } from "../shared/StatusBadge";
-import { explain, formatMoment, nameOf, type Outcome } from "./describe";
+import { explain, formatMoment, nameOf, type Outcome, warningsOf } from "./describe";
 import type { Bar } from "./layout";
 import { Pages } from "./Pages";
 
@@ -52,7 +52,14 @@ function useColumns(groupBy: string): Column<Bar>[] {
       header: t("show"),
       cell: ({ run, outcome }) => (
         <>
-          <StatusBadge tone={tones[outcome]}>{t(`outcome.${outcome}`)}</StatusBadge>
+          <Group gap={4}>
+            <StatusBadge tone={tones[outcome]}>{t(`outcome.${outcome}`)}</StatusBadge>
+            {warningsOf(run).map((name) => (
+              <StatusBadge key={name} tone="warning">
+                {t(`warning.${name}`)}
+              </StatusBadge>
+            ))}
+          </Group>
           <div>
             {explain(run)} {run.holdId > 0n && <HoldLink id={run.holdId} />}
           </div>

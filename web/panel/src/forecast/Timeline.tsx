@@ -1,10 +1,10 @@
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { Group, Text } from "@mantine/core";
-import { Pause, X } from "lucide-react";
+import { Pause, TriangleAlert, X } from "lucide-react";
 import { type CSSProperties, Fragment, type KeyboardEvent, type ReactNode, useId, useMemo, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
-import { explain, formatClock, formatHours, nameOf, type Outcome, outcomes } from "./describe";
+import { explain, formatClock, formatHours, nameOf, type Outcome, outcomes, warnings, warningsOf } from "./describe";
 import { axisOf, type Bar, type Day, neighbourOf, type Row } from "./layout";
 import classes from "./Timeline.module.css";
 
@@ -12,6 +12,8 @@ const signs: Partial<Record<Outcome, ReactNode>> = {
   held: <Pause size={12} strokeWidth={0} fill="currentColor" />,
   lost: <X size={14} strokeWidth={3} />,
 };
+
+const warningSign = <TriangleAlert size={13} strokeWidth={2.5} />;
 
 /** How many runs a row may have, and still tell of each in words. */
 const mostInWords = 2;
@@ -60,6 +62,7 @@ export function Timeline({ rows, day, onOpen }: Props): ReactNode {
 
   function draw(bar: Bar): ReactNode {
     const { outcome, from, starts, until } = bar;
+    const warned = warningsOf(bar.run).length > 0;
 
     return (
       <Fragment key={bar.id}>
@@ -69,6 +72,7 @@ export function Timeline({ rows, day, onOpen }: Props): ReactNode {
           id={prefix + bar.id}
           className={classes.bar}
           data-outcome={outcome}
+          data-warned={warned || undefined}
           style={place(starts ?? from, starts === undefined ? from : until)}
           aria-label={words.get(bar)}
           title={words.get(bar)}
@@ -77,7 +81,7 @@ export function Timeline({ rows, day, onOpen }: Props): ReactNode {
           onFocus={() => setFocused(bar.id)}
           onKeyDown={(event) => move(event, bar)}
         >
-          {signs[outcome]}
+          {warned ? warningSign : signs[outcome]}
         </button>
       </Fragment>
     );
@@ -99,6 +103,9 @@ export function Timeline({ rows, day, onOpen }: Props): ReactNode {
         <div key={row.key} className={classes.row}>
           <div>
             <b>{row.deviceId}</b> <CommandText of={row.command} />
+            <Text size="xs" c="dimmed" lineClamp={2} style={{ overflowWrap: "anywhere" }}>
+              {[...new Set(row.bars.map(({ run }) => nameOf(run)))].join(", ")}
+            </Text>
           </div>
           <div className={classes.track} style={grid}>
             {row.bars.map(draw)}
@@ -121,7 +128,13 @@ function RowNote({ bars, date }: { bars: Bar[]; date: string }): ReactNode {
       return count > 0 ? `${t(`outcome.${outcome}`)}: ${count}` : [];
     });
 
-    return <div>{counts.join(" · ")}</div>;
+    const warned = warnings.flatMap((name) => {
+      const count = bars.filter(({ run }) => run[name]).length;
+
+      return count > 0 ? `${t(`warning.${name}`)}: ${count}` : [];
+    });
+
+    return <div>{[...counts, ...warned].join(" · ")}</div>;
   }
 
   return (
@@ -156,6 +169,13 @@ export function Legend(): ReactNode {
           <Text size="xs">{t(`outcome.${outcome}`)}</Text>
         </Group>
       ))}
+
+      <Group gap={6}>
+        <span className={`${classes.bar} ${classes.sample}`} data-warned>
+          {warningSign}
+        </span>
+        <Text size="xs">{warnings.map((name) => t(`warning.${name}`)).join(" / ")}</Text>
+      </Group>
     </Group>
   );
 }

@@ -1,4 +1,4 @@
-import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
+import { durationMs, type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import { ForecastOutcome, type ForecastRun } from "@dakik/client/automation/v1/forecast";
 import { WaitReason } from "@dakik/client/automation/v1/run";
 import { t } from "i18next";
@@ -22,6 +22,17 @@ export function outcomeOf(run: ForecastRun): Outcome {
     default:
       return "lost";
   }
+}
+
+export const warnings = ["tight", "closedValves"] as const;
+
+/** What is wrong with a run that does start, whatever its outcome. */
+export function warningsOf(run: ForecastRun): (typeof warnings)[number][] {
+  return warnings.filter((name) => run[name]);
+}
+
+export function isMisfit(run: ForecastRun): boolean {
+  return ["lost", "cutShort"].includes(outcomeOf(run)) || warningsOf(run).length > 0;
 }
 
 /** A job that has not been saved has no number to go by. */
@@ -58,11 +69,13 @@ export function formatHours({ scheduledAt, startsAt, endsAt }: ForecastRun, date
   return `${start}–${timestampMs(endsAt) - timestampMs(startsAt) < 86_400_000 ? formatClock(endsAt) : formatMoment(endsAt)}`;
 }
 
-/** What a run waits for, and what ends it. Empty for one that goes as planned. */
+/** What a run waits for, what ends it and what is wrong with it. Empty for one that goes as planned. */
 export function explain(run: ForecastRun): string {
   const adjusted = run.adjustmentPercent > 0 && t("forecast:adjusted", { percent: run.adjustmentPercent });
+  const tight = run.tight && t("forecast:tight");
+  const closed = run.closedValves && t("forecast:closedValves", { duration: roughly(durationMs(run.closedValves)) });
 
-  return [explainWait(run), explainEnd(run), adjusted].filter(Boolean).join(" ");
+  return [explainWait(run), tight, explainEnd(run), closed, adjusted].filter(Boolean).join(" ");
 }
 
 const waits: Partial<Record<WaitReason, "limit" | "window" | "activity">> = {
@@ -104,5 +117,9 @@ function explainEnd(run: ForecastRun): string {
 }
 
 function between(from: Timestamp | undefined, until: Timestamp | undefined): string | undefined {
-  return from && until && formatDuration(timestampMs(until) - timestampMs(from), 2);
+  return from && until && roughly(timestampMs(until) - timestampMs(from));
+}
+
+function roughly(milliseconds: number): string {
+  return formatDuration(Math.round(milliseconds / 1000) * 1000, 2);
 }

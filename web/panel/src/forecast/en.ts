@@ -43,6 +43,12 @@ export const en = {
   starts: "Starts",
   ends: "Ends",
   adjusted: "Adjusted to {{percent, number}}% of the job's duration.",
+  tight: "It starts less than a minute before it would expire, so one slow answer loses it.",
+  closedValves: "The pump runs for {{duration}} with all its valves closed.",
+  warning: {
+    tight: "No time to spare",
+    closedValves: "Valves closed",
+  },
   outcome: {
     onTime: "On time",
     delayed: "Delayed",
@@ -53,7 +59,7 @@ export const en = {
   wait: {
     limit: "Waits {{duration}} for the limit “{{name}}”.",
     window: "Waits {{duration}} for its job's window to open.",
-    activity: "Waits {{duration}} until something else on the device is off.",
+    activity: "Waits {{duration}} for another watering of its device, or for its pump to start.",
     other: "Waits {{duration}} for the device.",
     endless: "over a day",
   },
@@ -73,8 +79,12 @@ export const en = {
     lost_other: "{{count, number}} runs will never start.",
     cutShort_one: "{{count, number}} run will start late and be stopped early.",
     cutShort_other: "{{count, number}} runs will start late and be stopped early.",
+    other_one: "{{count, number}} run will start with no time to spare, or pump against closed valves.",
+    other_other: "{{count, number}} runs will start with no time to spare, or pump against closed valves.",
     period: "This is for {{from}} to {{until}}, in {{zone}}.",
     more: "Show {{count, number}} more",
     remedy: "Start earlier, shorten or spread out the waterings, or allow them to be later.",
+    valveRemedy:
+      "Keep a valve open for as long as its pump runs: shorten the pump's run, or close the gaps between its zones.",
   },
 };

@@ -2,7 +2,7 @@ import { timestampMs } from "@bufbuild/protobuf/wkt";
 import type { CommandType } from "@dakik/client/automation/v1/command_type";
 import type { ForecastRun, ForecastSummary } from "@dakik/client/automation/v1/forecast";
 import { dayOf, startOf } from "../shared/days";
-import { type Outcome, outcomeOf } from "./describe";
+import { isMisfit, type Outcome, outcomeOf } from "./describe";
 
 /** A stretch of time, in milliseconds. */
 export interface Span {
@@ -68,7 +68,7 @@ export function daysOf(bars: Bar[], period: Pick<ForecastSummary, "from" | "unti
     const [from, until] = [startOf(first, index), startOf(first, index + 1)];
     const due = bars.filter((bar) => bar.from < until && (bar.from >= from || index === 0));
     const shown = index === 0 ? due : [...carriedOver(bars, due, from), ...due];
-    const misfitCount = due.filter(({ outcome }) => outcome === "lost" || outcome === "cutShort").length;
+    const misfitCount = due.filter(({ run }) => isMisfit(run)).length;
 
     days.push({ date: dayOf(from), from, until, bars: shown, dueCount: due.length, misfitCount });
   }

@@ -45,6 +45,12 @@ export const tr: typeof en = {
   starts: "Başlangıç",
   ends: "Bitiş",
   adjusted: "Süre, görevdekinin %{{percent, number}} kadarına ayarlandı.",
+  tight: "Süresinin dolmasına bir dakikadan az kala başlar; tek bir geç yanıt yüzünden yapılamayabilir.",
+  closedValves: "Pompa, bütün vanaları kapalıyken {{duration}} çalışır.",
+  warning: {
+    tight: "Zaman payı yok",
+    closedValves: "Vanalar kapalı",
+  },
   outcome: {
     onTime: "Zamanında",
     delayed: "Gecikmeli",
@@ -55,7 +61,7 @@ export const tr: typeof en = {
   wait: {
     limit: "“{{name}}” sınırı yüzünden {{duration}} bekler.",
     window: "Görevin saat aralığı başlayana kadar {{duration}} bekler.",
-    activity: "Cihazdaki başka bir şey kapanana kadar {{duration}} bekler.",
+    activity: "Cihazdaki başka bir sulama bitene ya da pompası çalışana kadar {{duration}} bekler.",
     other: "Cihazı {{duration}} bekler.",
     endless: "bir günden uzun",
   },
@@ -75,8 +81,12 @@ export const tr: typeof en = {
     lost_other: "{{count, number}} çalıştırma hiç başlamayacak.",
     cutShort_one: "{{count, number}} çalıştırma geç başlayıp erken durdurulacak.",
     cutShort_other: "{{count, number}} çalıştırma geç başlayıp erken durdurulacak.",
+    other_one: "{{count, number}} çalıştırma son anda başlayacak ya da kapalı vanalara su basacak.",
+    other_other: "{{count, number}} çalıştırma son anda başlayacak ya da kapalı vanalara su basacak.",
     period: "Dönem: {{from}} – {{until}} ({{zone}}).",
     more: "{{count, number}} tane daha göster",
     remedy: "Sulamaları daha erken başlatın, kısaltın, zamana yayın ya da daha çok gecikmelerine izin verin.",
+    valveRemedy:
+      "Pompa çalıştığı sürece bir vana açık olsun: pompanın süresini kısaltın ya da vanaların saatleri arasındaki boşlukları kapatın.",
   },
 };

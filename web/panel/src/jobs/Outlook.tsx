@@ -65,8 +65,18 @@ export function OutlookBadge({ run, held, timeZone }: Props): ReactNode {
     });
 
   return (
-    run?.outcome === ForecastOutcome.DELAYED && (
-      <StatusBadge tone="warning">{time ? t("outlook.waitsUntil", { time }) : t("outlook.waits")}</StatusBadge>
-    )
+    <>
+      {run?.outcome === ForecastOutcome.DELAYED && (
+        <StatusBadge tone="warning">{time ? t("outlook.waitsUntil", { time }) : t("outlook.waits")}</StatusBadge>
+      )}
+      {(["cutShort", "tight", "closedValves"] as const).map(
+        (name) =>
+          run?.[name] && (
+            <StatusBadge key={name} tone="warning">
+              {t(`outlook.${name}`)}
+            </StatusBadge>
+          ),
+      )}
+    </>
   );
 }
