@@ -76,6 +76,32 @@ func TestForecastShowsWhatIsHeldAdjustedAndLost(t *testing.T) {
 	require.Contains(t, shown.stderr, "The plan does not fit. The first to suffer is pump-3, due 2027-03-01 09:00:00+03:00")
 }
 
+func TestSavingAJobWarnsOfAPlanThatDoesNotFit(t *testing.T) {
+	s := newWellShell(t)
+	s.mustRun("limit create wells --group-by well --max-active 1")
+	s.waterDaily("pump-1")
+
+	const create = `job create --device pump-2 --name late --every 1d --at-time 09:10 --command PUMP_START --payload {"duration_sec":600} --max-lateness 5m`
+
+	for _, line := range []string{create + " --valid-from 2027-06-01 --dry-run", create} {
+		require.Regexp(t, `does not fit.*: 7\.\n  2027-0[36]-01 09:10:00\+03:00  pump-2  late  lost: .*limit wells`, s.mustRun(line).stderr)
+	}
+
+	require.Contains(t, s.mustRun("job update 2 --max-lateness 20m30s").stderr, "under a minute to spare")
+	require.Empty(t, s.mustRun("job update 2 --max-lateness 5m --json").stderr)
+	require.Empty(t, s.mustRun("job update 2 --max-lateness 1h").stderr)
+	require.Contains(t, s.mustRun("job update 2 --valid-from 2030-01-01").stderr, "could not be worked out")
+}
+
+func TestANewHoldOrAdjustmentIsShownInTheZoneGiven(t *testing.T) {
+	s := newWellShell(t)
+
+	for _, create := range []string{"hold create --reason canal", "adjustment create --name may --percent 70"} {
+		require.Regexp(t, `2030-05-01 00:00:00\+03:00\nUntil: +2030-05-03 00:00:00\+03:00`,
+			s.mustRun(create+" --all --from 2030-05-01 --until 2030-05-02 --timezone Europe/Istanbul").stdout)
+	}
+}
+
 func TestForecastRefusals(t *testing.T) {
 	s := newForecastShell(t)
 

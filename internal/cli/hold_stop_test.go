@@ -241,7 +241,7 @@ func TestARunShowsItsHoldAndThatItWaitsForThePump(t *testing.T) {
 	s.mustRun("hold create --all --stop --reason leak")
 	s.Dispatch()
 
-	require.Regexp(t, `VALVE_CLOSE .* queued +hold 1; waiting for the pump to stop`, s.mustRun("run list").stdout)
+	require.Regexp(t, `VALVE_CLOSE .* queued +hold 1; waiting for its pump to start or stop`, s.mustRun("run list").stdout)
 	require.Regexp(t, `Hold: +1\n`, s.mustRun("run get 3").stdout)
 	require.Regexp(t, `Activity: +one for each valve; lasts duration_sec; ended by VALVE_CLOSE; an emergency stop ends it after PUMP_START`,
 		s.mustRun("command-type get VALVE_OPEN").stdout)

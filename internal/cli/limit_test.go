@@ -86,10 +86,12 @@ func TestLimitRefusals(t *testing.T) {
 
 	for line, want := range map[string]string{
 		"limit create wells --max-active 2": "wells",
-		"limit create x":                    "max_active: is required",
+		"limit create x":                    "--max-active: is required, or else --min-start-gap;",
 		"limit create x --max-active 1 --group-by well --per-device": "--per-device",
-		"limit create x --max-active 1 --command PUMP_STOP":          "PUMP_STOP",
-		"limit create x --min-start-gap 2h":                          "min_start_gap",
+		"limit create x --max-active 1 --command PUMP_STOP":          "--command: PUMP_STOP",
+		"limit create x --min-start-gap 2h":                          "--min-start-gap: ",
+		"limit update wells --max-active 10001":                      "--max-active: ",
+		"limit update wells --clear max_active":                      "--max-active: is required",
 		"limit update wells":                                         "at least one flag",
 		"limit update wells --max-active 2 --etag 9":                 "changed",
 		"limit delete wells --etag 9":                                "changed",

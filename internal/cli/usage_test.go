@@ -52,6 +52,17 @@ func TestUsageOfLocalDays(t *testing.T) {
 	s.requireError("before the start of the period", "usage --from 2027-03-05 --until 2027-03-01 --timezone UTC")
 }
 
+func TestUsageSaysWhyItHasNothingToShow(t *testing.T) {
+	s := waterAtNight(t)
+
+	require.Contains(t, s.mustRun("usage --from 2027-02-01 --until 2027-02-02 --timezone UTC").stderr, "Nothing that matches ran in this period.")
+
+	for _, verb := range []string{"usage", "usage export"} {
+		require.Contains(t, s.mustRun(verb+" --from 2027-03-01 --timezone UTC --group-by wel").stderr, `has the label "wel"`)
+		require.Empty(t, s.mustRun(verb+" --from 2027-03-01 --timezone UTC --group-by well").stderr)
+	}
+}
+
 func TestRunsAreFilteredByFlags(t *testing.T) {
 	s := waterAtNight(t)
 

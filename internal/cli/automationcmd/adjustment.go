@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
@@ -33,7 +34,7 @@ type adjustmentCreateCommand struct {
 
 	From     *string `group:"When (default: from now until deleted)" aliases:"starts-at" placeholder:"TIME" help:"From this time, or from the start of this date."`
 	Until    *string `group:"When (default: from now until deleted)" placeholder:"TIME" help:"Until this time, or until the end of this date."`
-	Timezone string  `group:"When (default: from now until deleted)" placeholder:"ZONE" help:"The zone of a time that has no offset, as in Europe/Istanbul."`
+	Timezone string  `group:"When (default: from now until deleted)" placeholder:"ZONE" help:"The zone of the times shown, and of one given with no offset, as in Europe/Istanbul."`
 
 	DryRun bool `help:"Check the request and show the adjustment, but change nothing."`
 
@@ -67,15 +68,15 @@ func (c *adjustmentCreateCommand) Run(ctx context.Context, server *remote.Server
 
 	server.NoteDryRun(c.DryRun)
 
-	created := response.GetAdjustment()
+	created, zone := response.GetAdjustment(), shownZone(c.Timezone)
 
 	return server.Show(response, output.Details(output.Table{
 		{"Adjustment", format.ID(created.GetId())},
 		{"Name", created.GetName()},
 		{"Percent", format.Int(created.GetPercent())},
 		{"Applies to", adjustmentScope(created)},
-		{"From", format.Time(created.GetStartsAt())},
-		{"Until", adjustmentEnd(created)},
+		{"From", format.TimeIn(created.GetStartsAt(), zone)},
+		{"Until", adjustmentEnd(created, zone)},
 		{"Devices covered", format.Int(response.GetCoveredDeviceCount())},
 	}))
 }
@@ -97,7 +98,7 @@ func (c *adjustmentListCommand) Run(ctx context.Context, server *remote.Server) 
 		list.Map(response.GetAdjustments(), func(a *automationv1.Adjustment) []string {
 			return []string{
 				format.ID(a.GetId()), a.GetName(), format.Int(a.GetPercent()), cmp.Or(format.If(a.GetActive(), "yes"), "no"),
-				adjustmentScope(a), format.Time(a.GetStartsAt()), adjustmentEnd(a),
+				adjustmentScope(a), format.Time(a.GetStartsAt()), adjustmentEnd(a, time.Local),
 			}
 		}))
 }
@@ -119,6 +120,6 @@ func adjustmentScope(a *automationv1.Adjustment) string {
 	return cmp.Or(format.Join(" with ", strings.Join(a.GetDeviceIds(), ","), format.Labels(a.GetLabels())), "everything")
 }
 
-func adjustmentEnd(a *automationv1.Adjustment) string {
-	return cmp.Or(format.Time(a.GetUntil()), "it is deleted")
+func adjustmentEnd(a *automationv1.Adjustment, zone *time.Location) string {
+	return cmp.Or(format.TimeIn(a.GetUntil(), zone), "it is deleted")
 }

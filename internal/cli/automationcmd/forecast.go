@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/format"
@@ -128,7 +130,7 @@ func outcomeText(r *automationv1.ForecastRun) string {
 	case automationv1.WaitReason_WAIT_REASON_WINDOW:
 		waitsFor = "its window"
 	case automationv1.WaitReason_WAIT_REASON_ACTIVITY:
-		waitsFor = "another watering of its device"
+		waitsFor = "its pump or another watering of its device"
 	case automationv1.WaitReason_WAIT_REASON_RETRY_DELAY:
 		waitsFor = "its retry"
 	}
@@ -145,7 +147,7 @@ func outcomeText(r *automationv1.ForecastRun) string {
 	}
 
 	return format.Join("; ", text, format.If(r.GetTight(), "under a minute to spare"),
-		format.If(r.GetClosedValves() != nil, "runs "+format.Elapsed(r.GetClosedValves())+" against closed valves"),
+		format.If(r.GetClosedValves() != nil, "runs "+format.Elapsed(durationpb.New(r.GetClosedValves().AsDuration().Round(time.Second)))+" against closed valves"),
 		format.If(r.GetAdjustmentPercent() != 0, fmt.Sprintf("adjusted to %d%%", r.GetAdjustmentPercent())),
 		format.If(r.GetCutShort(), "cut short by "+cmp.Or(format.If(r.GetHoldId() != 0, "hold "+format.ID(r.GetHoldId())), "its stop")))
 }
@@ -163,5 +165,6 @@ func noteForecast(server *remote.Server, response *automationv1.ForecastResponse
 	if misfits := summary.GetMisfits(); len(misfits) > 0 {
 		server.Note("The plan does not fit. The first to suffer is %s, due %s; %s.",
 			misfits[0].GetDeviceId(), format.TimeIn(misfits[0].GetScheduledAt(), zone), outcomeText(misfits[0]))
+		server.Note("Runs that suffer in all: %d.", summary.GetMisfitCount())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
@@ -40,7 +41,7 @@ func (c *holdListCommand) Run(ctx context.Context, server *remote.Server) error 
 		list.Map(response.GetHolds(), func(hold *automationv1.Hold) []string {
 			return []string{
 				format.ID(hold.GetId()), holdState(hold), format.OrDash(startedProgressText(hold, response.GetProgress()[hold.GetId()])),
-				holdScope(hold), format.Time(cmp.Or(hold.GetStartsAt(), hold.GetCreatedAt())), holdEnd(hold),
+				holdScope(hold), format.Time(cmp.Or(hold.GetStartsAt(), hold.GetCreatedAt())), holdEnd(hold, time.Local),
 				format.OrDash(format.Join(", ", format.If(hold.GetStop(), "emergency stop"), hold.GetCommandType())), hold.GetReason(),
 			}
 		}))
@@ -116,7 +117,7 @@ func (c *holdReleaseCommand) Run(ctx context.Context, server *remote.Server) err
 		server.Note("Not every device has confirmed, and the hold repeats its commands no more. See dakik hold get %d.", c.ID)
 	}
 
-	return server.Show(response, holdDetails(response.GetHold(), report.found.GetProgress()))
+	return server.Show(response, holdDetails(response.GetHold(), report.found.GetProgress(), time.Local))
 }
 
 // refuseUnconfirmedStop counts failed devices too, since their other commands may still be being repeated.

@@ -65,7 +65,7 @@ type holdCreateCommand struct {
 	From     *string       `group:"When (default: from now until released)" aliases:"starts-at" placeholder:"TIME" help:"Start at this time, or at the start of this date."`
 	For      *arg.Duration `group:"When (default: from now until released)" xor:"end" placeholder:"DURATION" help:"This long from its start, as in 6h or 2d."`
 	Until    *string       `group:"When (default: from now until released)" xor:"end" placeholder:"TIME" help:"Until this time, or until the end of this date."`
-	Timezone string        `group:"When (default: from now until released)" placeholder:"ZONE" help:"The zone of a time that has no offset, as in Europe/Istanbul."`
+	Timezone string        `group:"When (default: from now until released)" placeholder:"ZONE" help:"The zone of the times shown, and of one given with no offset, as in Europe/Istanbul."`
 
 	DryRun bool `help:"Check the request and show the hold, but change nothing."`
 
@@ -97,12 +97,15 @@ func (c *holdCreateCommand) Run(ctx context.Context, server *remote.Server) erro
 	case c.DryRun:
 		server.NoteDryRun(true)
 	case c.Wait:
-		return newHoldReport(server, hold).wait(ctx)
+		report := newHoldReport(server, hold)
+		report.zone = shownZone(c.Timezone)
+
+		return report.wait(ctx)
 	case response.GetCommandedDeviceCount() > 0 && hold.GetActive():
 		server.Note("The hold is in force, but its devices have yet to confirm. To follow them: dakik hold get %d --wait", hold.GetId())
 	}
 
-	return server.Show(response, append(holdDetails(hold, nil), output.Details(output.Table{
+	return server.Show(response, append(holdDetails(hold, nil, shownZone(c.Timezone)), output.Details(output.Table{
 		{"Devices covered", format.Int(response.GetCoveredDeviceCount())},
 		{"Devices commanded", format.If(sendsCommands(hold), format.Int(response.GetCommandedDeviceCount()))},
 		{"Runs stopped", format.If(response.GetStoppedRunCount() > 0, format.Int(response.GetStoppedRunCount()))},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
@@ -16,15 +17,15 @@ import (
 const unconfirmedHeading = "DEVICE,STATE,NAME,LAST SEEN,RUNNING,REASON"
 
 // holdDetails leaves out a progress that is nil.
-func holdDetails(hold *automationv1.Hold, progress *automationv1.HoldProgress) output.Table {
+func holdDetails(hold *automationv1.Hold, progress *automationv1.HoldProgress, zone *time.Location) output.Table {
 	return output.Details(output.Table{
 		{"Hold", format.ID(hold.GetId())},
 		{"State", format.If(hold.GetId() != 0, holdState(hold))},
 		{"Progress", format.If(progress != nil, startedProgressText(hold, progress))},
 		{"Covers", holdScope(hold)},
 		{"Reason", hold.GetReason()},
-		{"Starts", format.Time(hold.GetStartsAt())},
-		{"Until", holdEnd(hold)},
+		{"Starts", format.TimeIn(hold.GetStartsAt(), zone)},
+		{"Until", holdEnd(hold, zone)},
 		{"Emergency stop", format.If(hold.GetStop(), "yes")},
 		{"Command", format.Command(hold.GetCommandType(), hold.GetCommandPayload())},
 		{"Ack timeout", format.If(sendsCommands(hold), convert.DurationText(hold.GetAckTimeout()))},
@@ -54,8 +55,8 @@ func holdScope(hold *automationv1.Hold) string {
 		format.If(len(hold.GetDeviceLabels()) > 0, " within "+format.Labels(hold.GetDeviceLabels()))
 }
 
-func holdEnd(hold *automationv1.Hold) string {
-	return cmp.Or(format.Time(hold.GetReleasedAt()), format.Time(hold.GetUntil()), "it is released")
+func holdEnd(hold *automationv1.Hold, zone *time.Location) string {
+	return cmp.Or(format.TimeIn(hold.GetReleasedAt(), zone), format.TimeIn(hold.GetUntil(), zone), "it is released")
 }
 
 func unconfirmedCount(progress *automationv1.HoldProgress) int32 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/exit"
@@ -29,12 +30,13 @@ type holdWaitFlag struct {
 // holdReport is what was last read of a hold.
 type holdReport struct {
 	server      *remote.Server
+	zone        *time.Location
 	found       *automationv1.GetHoldResponse
 	unconfirmed []*automationv1.UnconfirmedDevice
 }
 
 func newHoldReport(server *remote.Server, hold *automationv1.Hold) *holdReport {
-	return &holdReport{server: server, found: &automationv1.GetHoldResponse{Hold: hold}}
+	return &holdReport{server: server, zone: time.Local, found: &automationv1.GetHoldResponse{Hold: hold}}
 }
 
 func (r *holdReport) id() int64 {
@@ -62,7 +64,7 @@ func (r *holdReport) readUnconfirmed(ctx context.Context, limit uint32) error {
 }
 
 func (r *holdReport) show() error {
-	rows := holdDetails(r.found.GetHold(), r.found.GetProgress())
+	rows := holdDetails(r.found.GetHold(), r.found.GetProgress(), r.zone)
 	if len(r.unconfirmed) > 0 {
 		rows = append(append(rows, nil, strings.Split(unconfirmedHeading, ",")), list.Map(r.unconfirmed, unconfirmedRow)...)
 	}

@@ -49,6 +49,7 @@ func (c *jobCreateCommand) Run(ctx context.Context, server *remote.Server) error
 	}
 
 	server.NoteDryRun(c.DryRun)
+	defer noteJobMisfits(ctx, server, response.GetJob())
 
 	return server.Show(response, jobDetails(response.GetJob(), jobObstacles{}))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"strings"
+	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/format"
@@ -48,7 +49,7 @@ func (c *jobImportCommand) Run(ctx context.Context, server *remote.Server) error
 			return explainRejection(server.Printer, remote.CallError{Cause: err})
 		}
 
-		noteImportMisfits(server.Printer, summary.GetForecast())
+		noteMisfits(server.Printer, summary.GetForecast(), time.Local)
 	}
 
 	return followImport(server, call(c.DryRun), c.DryRun, importTable{
@@ -91,23 +92,5 @@ func (c *jobImportCommand) note(printer output.Printer, summary *automationv1.Im
 			format.If(c.DryRun, "add --timezone, as in --timezone Europe/Istanbul; or "))
 	}
 
-	noteImportMisfits(printer, summary.GetForecast())
-}
-
-func noteImportMisfits(printer output.Printer, forecast *automationv1.ForecastSummary) {
-	if len(forecast.GetMisfits()) == 0 {
-		return
-	}
-
-	printer.Note("Warning: the plan does not fit. Runs until %s: %d lost, %d cut short.",
-		format.Time(forecast.GetUntil()), forecast.GetLostCount(), forecast.GetCutShortCount())
-
-	for _, run := range forecast.GetMisfits() {
-		fate := "lost: " + run.GetErrorMessage()
-		if run.GetOutcome() != automationv1.ForecastOutcome_FORECAST_OUTCOME_LOST {
-			fate = "starts at " + format.Time(run.GetStartsAt()) + ", and is cut short"
-		}
-
-		printer.Note("  %s", format.Join("  ", format.Time(run.GetScheduledAt()), run.GetDeviceId(), run.GetJobName(), fate))
-	}
+	noteMisfits(printer, summary.GetForecast(), time.Local)
 }

@@ -123,6 +123,7 @@ func updateJob(ctx context.Context, server *remote.Server, request *automationv1
 	}
 
 	server.NoteDryRun(request.GetValidateOnly())
+	defer noteJobMisfits(ctx, server, response.GetJob())
 
 	return server.Show(response, jobDetails(response.GetJob(), jobObstacles{}))
 }

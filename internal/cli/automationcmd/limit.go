@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
+	"github.com/dakik-dev/dakik/client"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/format"
@@ -66,6 +68,19 @@ func (f limitFlags) apply(limit *automationv1.Limit) (fields []string) {
 	return fields
 }
 
+// nameLimitFlags puts the server's refusal of a limit in terms of the flags.
+func nameLimitFlags(err error) error {
+	if len(client.Violations(err)) == 0 {
+		return err
+	}
+
+	return errors.New(strings.NewReplacer(
+		"limit.name", "name", "limit.labels", "--label", "limit.group_by", "--group-by", "limit.per_device", "--per-device",
+		"limit.command_type", "--command", "limit.max_active", "--max-active", "limit.min_start_gap", "--min-start-gap",
+		"group_by", "--group-by", "min_start_gap", "--min-start-gap",
+	).Replace(err.Error()))
+}
+
 type limitCreateCommand struct {
 	Name string `arg:"" help:"What to call the limit. Waiting runs name it."`
 
@@ -87,7 +102,7 @@ func (c *limitCreateCommand) Run(ctx context.Context, server *remote.Server) err
 	response, err := remote.Call(ctx, server, server.Automation.CreateLimit,
 		&automationv1.CreateLimitRequest{Limit: limit, ValidateOnly: c.DryRun, RequestId: c.RequestIDOrRandom()})
 	if err != nil {
-		return err
+		return nameLimitFlags(err)
 	}
 
 	server.NoteDryRun(c.DryRun)
@@ -171,7 +186,7 @@ func (c *limitUpdateCommand) Run(ctx context.Context, server *remote.Server) (er
 	response, err := remote.Call(ctx, server, server.Automation.UpdateLimit,
 		&automationv1.UpdateLimitRequest{Limit: limit, UpdateMask: mask, Etag: c.Etag, ValidateOnly: c.DryRun})
 	if err != nil {
-		return err
+		return nameLimitFlags(err)
 	}
 
 	server.NoteDryRun(c.DryRun)

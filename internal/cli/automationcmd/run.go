@@ -2,6 +2,7 @@ package automationcmd
 
 import (
 	"context"
+	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -51,6 +52,15 @@ func parsePeriod(fromText, untilText *string, zone string) (from, until *timesta
 	until, err = arg.ParseTime("--until", untilText, zone, schedule.EndOfDay)
 
 	return from, until, err
+}
+
+// shownZone is the zone of a --timezone, or else the machine's.
+func shownZone(name string) *time.Location {
+	if zone, err := schedule.LoadZone(name); err == nil && name != "" {
+		return zone
+	}
+
+	return time.Local
 }
 
 type runListCommand struct {

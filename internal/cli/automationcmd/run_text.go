@@ -71,7 +71,7 @@ func waitText(run *automationv1.Run) string {
 	case automationv1.WaitReason_WAIT_REASON_RETRY_DELAY:
 		return "retry at " + format.Time(run.GetNextAttemptAt())
 	case automationv1.WaitReason_WAIT_REASON_ACTIVITY:
-		return "waiting for the pump to stop, or whatever else must be off first"
+		return "waiting for its pump to start or stop, or for another watering to end"
 	case automationv1.WaitReason_WAIT_REASON_BROKER:
 		return "waiting for the broker, which is down or busy"
 	case automationv1.WaitReason_WAIT_REASON_LIMIT:

@@ -48,6 +48,15 @@ func (f usageFlags) request() (request *automationv1.GetUsageRequest, err error)
 	return request, err
 }
 
+// noteUnknownLabel tells of a --group-by that has put everything in one nameless group, as a typo does.
+func (f usageFlags) noteUnknownLabel(server *remote.Server, response *automationv1.GetUsageResponse) {
+	grouped := slices.ContainsFunc(response.GetUsages(), func(u *automationv1.Usage) bool { return u.GetGroup() != "" })
+
+	if f.GroupBy != "" && !grouped && len(response.GetUsages()) > 0 && response.GetNextPageToken() == "" {
+		server.Note("None of the devices that ran has the label %q. Check --group-by against dakik device list.", f.GroupBy)
+	}
+}
+
 type usageShowCommand struct {
 	usageFlags
 	remote.LimitFlag
@@ -72,6 +81,14 @@ func (c *usageShowCommand) Run(ctx context.Context, server *remote.Server) error
 	}
 
 	response.Totals = first.GetTotals()
+
+	if len(response.GetUsages()) == 0 {
+		server.Note("Nothing that matches ran in this period.")
+
+		return server.Show(response, nil)
+	}
+
+	defer c.noteUnknownLabel(server, response)
 
 	rows := list.Map(response.GetUsages(), func(u *automationv1.Usage) []string {
 		return usageRow(format.OrDash(u.GetDeviceId()+u.GetGroup()), u)
@@ -116,6 +133,8 @@ func (c *usageExportCommand) Run(ctx context.Context, server *remote.Server) err
 	if err != nil {
 		return err
 	}
+
+	c.noteUnknownLabel(server, response)
 
 	outputs := map[string]float64{}
 	for _, u := range response.GetUsages() {
