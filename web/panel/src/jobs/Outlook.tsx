@@ -2,7 +2,7 @@ import { type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf
 import { useQuery } from "@connectrpc/connect-query";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { ForecastOutcome, type ForecastRun } from "@dakik/client/automation/v1/forecast";
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { formatTime } from "../shared/format";
 import { noLiveRefresh } from "../shared/queries";
@@ -72,9 +72,10 @@ export function OutlookBadge({ run, held, timeZone }: Props): ReactNode {
       {(["cutShort", "tight", "closedValves"] as const).map(
         (name) =>
           run?.[name] && (
-            <StatusBadge key={name} tone="warning">
-              {t(`outlook.${name}`)}
-            </StatusBadge>
+            <Fragment key={name}>
+              {" "}
+              <StatusBadge tone="warning">{t(`outlook.${name}`)}</StatusBadge>
+            </Fragment>
           ),
       )}
     </>
