@@ -87,7 +87,7 @@ CREATE UNIQUE INDEX "automation_limits_name_key" ON "automation_limits" ("name")
 UPDATE "automation_job_runs" SET "deadline" = "send_by" WHERE "status" IN ('queued', 'sent') AND "send_by" IS NOT NULL;
 
 -- Each start under a limit updates its group's row, for which two starts would queue. A device's activities of different
--- types share places. The clock may have been put back since the start before.
+-- types share places, and its valves then keep no gap to its pump. The clock may have been put back since the start before.
 -- +goose StatementBegin
 CREATE FUNCTION "automation_limit_starts_within_limit"() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
@@ -110,7 +110,7 @@ BEGIN
     RAISE check_violation USING MESSAGE = format('a start would take %s of the %s places of limit %s', used, l.max_active, l.id);
   END IF;
 
-  IF l.min_start_gap_ns > 0 AND (started > 1 OR abs(extract(epoch FROM NEW.sent_at - OLD.sent_at)) * 1e9 < l.min_start_gap_ns) THEN
+  IF l.min_start_gap_ns > 0 AND (started > 1 AND l.command_type <> '' OR abs(extract(epoch FROM NEW.sent_at - OLD.sent_at)) * 1e9 < l.min_start_gap_ns) THEN
     RAISE check_violation USING MESSAGE = format('a start would be too close to another under limit %s', l.id);
   END IF;
 

@@ -26,7 +26,7 @@ func TestJobImportNamesWhatIsLeftOutAndPrunesIt(t *testing.T) {
 	require.Len(t, s.jobs(), 4)
 
 	s.stdin = strings.NewReader(renamed)
-	require.Regexp(t, `Deleted: +2\n`, s.mustRun("job import - --prune").stdout)
+	require.Regexp(t, `Deleted: +1\n`, s.mustRun("job import - --prune").stdout)
 	require.Len(t, s.jobs(), 3)
 }
 

@@ -9,7 +9,7 @@ type Group struct {
 	Key string `json:"key,omitempty"`
 }
 
-// LimitWait is a run's wait for a place. Once that is over only Turn is left, which shows that the run may have been delayed.
+// LimitWait is a start's wait for a place, or for another start of its device. It stays when that is over, with no Since.
 type LimitWait struct {
 	// Turn stands for its scheduled_at in a line. It is earlier if its job's last runs were lost waiting.
 	Turn time.Time `json:"turn"`
@@ -30,8 +30,10 @@ type LimitWait struct {
 	HasPlace bool `json:"has_place,omitempty"`
 	// TurnedAway says that it has lost a turn in one group for want of a place in another.
 	TurnedAway bool `json:"turned_away,omitempty"`
-	// NeedsValve says that it is a pump whose valve has opened already.
-	NeedsValve bool `json:"needs_valve,omitempty"`
+	// Postponed says that its next_attempt_at is not its window's opening.
+	Postponed bool `json:"postponed,omitempty"`
+	// ValveTime is for how long the valves of a pump were to be open for it, as far as they have fallen due.
+	ValveTime time.Duration `json:"valve_time_ns,omitempty"`
 }
 
 // Aside is what a run waits for before it can stand in a line.

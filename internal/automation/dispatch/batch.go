@@ -39,8 +39,9 @@ type device struct {
 	*run.Device
 
 	due []*run.DueJob
-	// hasQueue says that the table has waiting runs of the device besides those that were woken.
-	hasQueue bool
+	// hasQueue says that the table has waiting runs of the device besides those that were woken, and queueDelayed that some of
+	// those have waited for a place or a window.
+	hasQueue, queueDelayed bool
 	// unfinished says that some of the due jobs are left for the next batch.
 	unfinished bool
 }
@@ -72,8 +73,8 @@ func (d *Dispatcher) readBatch(
 		b.byID[job.DeviceID].due = append(b.byID[job.DeviceID].due, job)
 	}
 
-	for _, id := range state.WithQueue {
-		b.byID[id].hasQueue = true
+	for id, delayed := range state.WithQueue {
+		b.byID[id].hasQueue, b.byID[id].queueDelayed = true, delayed
 	}
 
 	b.rules = state.Rules

@@ -15,8 +15,9 @@ import (
 // joinLines has the limited starts wait for their places.
 func (b *batch) joinLines(ctx context.Context) error {
 	limited := list.Filter(b.devices, func(d *device) bool { return len(d.Limits) > 0 })
+	delayed := list.Filter(b.devices, func(d *device) bool { return d.hasQueue && (d.queueDelayed || d.HasDelays()) })
 
-	waiting, err := b.queues().Starts(ctx, idsOf(list.Filter(limited, func(d *device) bool { return d.hasQueue })), b.rules.Types.Starting())
+	waiting, err := b.queues().Starts(ctx, idsOf(delayed), b.rules.Types.Starting())
 	if err != nil {
 		return err
 	}

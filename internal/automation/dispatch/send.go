@@ -16,7 +16,7 @@ import (
 // and returned. So are the unsafe ones while the disk is full, since nothing could stop them, and those that must wait in line
 // for a broker.
 func (b *batch) send(ctx context.Context, p pass, holdPending, diskFull bool) (putOff, inLine []*run.Run, err error) {
-	if putOff, err = b.readCandidates(ctx); err != nil {
+	if err := b.readCandidates(ctx); err != nil {
 		return nil, nil, err
 	}
 
@@ -40,13 +40,9 @@ func (b *batch) send(ctx context.Context, p pass, holdPending, diskFull bool) (p
 	next := b.next()
 
 	if diskFull {
-		var unsafe []*run.Run
-
-		if next, unsafe, err = b.onlySafe(ctx, next); err != nil {
+		if next, putOff, err = b.onlySafe(ctx, next); err != nil {
 			return nil, nil, err
 		}
-
-		putOff = append(putOff, unsafe...)
 	}
 
 	for _, r := range next {
@@ -72,36 +68,31 @@ func (b *batch) send(ctx context.Context, p pass, holdPending, diskFull bool) (p
 	return putOff, inLine, nil
 }
 
-// readCandidates settles which runs must wait for a pump or a place, and reads the best of the others. It returns those of them
-// that turn out to be postponed, whose devices need another pass.
-func (b *batch) readCandidates(ctx context.Context) (postponed []*run.Run, err error) {
+// readCandidates settles which runs must wait for a pump or a place, and reads the best of the others.
+func (b *batch) readCandidates(ctx context.Context) error {
 	if err := b.pace(ctx); err != nil {
-		return nil, err
+		return err
 	}
 
 	if err := b.joinLines(ctx); err != nil {
-		return nil, err
+		return err
 	}
 
 	withQueue := list.Filter(b.devices, func(d *device) bool { return d.free() && d.hasQueue })
 	if len(withQueue) == 0 {
-		return nil, nil
+		return nil
 	}
 
 	best, err := b.queues().Best(ctx, idsOf(withQueue), b.now)
 	if err != nil {
-		return nil, err
+		return err
 	}
 
 	// A start that has its turn holds back the unsafe runs behind it, and a safe one may be behind those.
 	safe, err := b.queues().Safe(ctx, idsOf(list.Filter(withQueue, func(d *device) bool { return slices.ContainsFunc(d.Runs, (*run.Run).Admitted) })))
 	b.add(append(best, safe...))
 
-	for _, device := range withQueue {
-		postponed = append(postponed, device.Postpone(b.rules.Types, b.now)...)
-	}
-
-	return postponed, err
+	return err
 }
 
 func (d *device) free() bool {

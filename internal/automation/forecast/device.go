@@ -56,7 +56,8 @@ func (s *simulation) wake(d *device) {
 
 // bringUpToNow takes the steps of a pass that come before anything is sent.
 func (s *simulation) bringUpToNow(d *device) {
-	s.steps += len(d.Runs) + len(d.jobs)
+	// Pairing pumps with valves compares runs with each other.
+	s.steps += len(d.jobs) + len(d.Runs) + len(d.Runs)*len(d.Runs)/64
 	d.EndOverdue(s.rules, s.Now)
 
 	for _, job := range d.jobs {

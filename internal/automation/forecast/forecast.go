@@ -21,7 +21,7 @@ const (
 	Overrun = 24 * time.Hour
 	// MaxRuns bounds the memory of one forecast, and maxSteps its time. A step is one look at a job or a waiting run.
 	MaxRuns  = 300_000
-	maxSteps = 30_000_000
+	maxSteps = 20_000_000
 )
 
 // ErrTooLarge says that a forecast would create more than MaxRuns runs, or has too many waiting.

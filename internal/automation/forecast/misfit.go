@@ -6,10 +6,9 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
-	"github.com/dakik-dev/dakik/internal/automation/run"
 )
 
-// leastMargin is what a run must have to spare, since real devices do not answer at once.
+// leastMargin is what a run must have to spare, since real devices do not answer at once. So a pump may be that long without a valve.
 const leastMargin = time.Minute
 
 // misfit reports whether the entry shows that the plan does not fit.
@@ -30,7 +29,7 @@ func noteClosedValves(entries []*Entry, types jobdef.CommandTypes) {
 	valves := map[string][]*Entry{}
 
 	for _, e := range entries {
-		if len(types[e.CommandType].Activity.GetEndsAfter()) > 0 {
+		if types.IsValve(e.CommandType) {
 			valves[e.DeviceID] = append(valves[e.DeviceID], e)
 		}
 	}
@@ -40,11 +39,11 @@ func noteClosedValves(entries []*Entry, types jobdef.CommandTypes) {
 	}
 
 	for _, pump := range entries {
-		if pump.StartsAt == nil || pump.EndsAt == nil || len(types[pump.CommandType].Activity.GetEndsAfter()) > 0 {
+		if pump.StartsAt == nil || pump.EndsAt == nil || types.IsValve(pump.CommandType) {
 			continue
 		}
 
-		if closed := closedDuring(pump, near(valves[pump.DeviceID], pump), types); closed > run.ValveGrace {
+		if closed := closedDuring(pump, near(valves[pump.DeviceID], pump), types); closed > leastMargin {
 			pump.ClosedValves = closed
 		}
 	}

@@ -113,11 +113,13 @@ func (c *record) changed(r *run.Run, now time.Time) {
 
 func (c *record) waitOf(r *run.Run, now time.Time) Wait {
 	switch {
+	case r.WaitsForPlace() && r.LimitWait.Group.LimitID == 0:
+		return Wait{Reason: automationv1.WaitReason_WAIT_REASON_ACTIVITY}
 	case r.WaitsForPlace():
 		return Wait{automationv1.WaitReason_WAIT_REASON_LIMIT, cmp.Or(c.limits.Get(r.LimitWait.Group.LimitID), &run.Limit{}).Name}
 	case r.NextAttemptAt == nil || !r.NextAttemptAt.After(now):
 		return Wait{}
-	case r.Attempt == 0 && r.LimitWait != nil:
+	case r.LimitWait != nil && r.LimitWait.Postponed:
 		return Wait{Reason: automationv1.WaitReason_WAIT_REASON_ACTIVITY}
 	case r.Attempt == 0:
 		return Wait{Reason: automationv1.WaitReason_WAIT_REASON_WINDOW}

@@ -18,6 +18,11 @@ func (t CommandTypes) StartsActivity(commandType string) bool {
 	return t[commandType] != nil && t[commandType].Activity != nil
 }
 
+// IsValve reports whether a type's activity ends after any other.
+func (t CommandTypes) IsValve(commandType string) bool {
+	return t.StartsActivity(commandType) && len(t[commandType].Activity.GetEndsAfter()) > 0
+}
+
 // EndsAfter reports whether one type is to another as a valve is to its pump.
 func (t CommandTypes) EndsAfter(valve, pump string) bool {
 	return t.StartsActivity(valve) && slices.Contains(t[valve].Activity.GetEndsAfter(), pump)

@@ -7,7 +7,6 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // Activities say what is on. One begins when its command is sent, and ends at a definite failure, at an acknowledged
@@ -97,7 +96,7 @@ func (d *Device) begin(r *Run, attempt column.Attempt, types jobdef.CommandTypes
 
 func (r *Run) activity(sentAt, actedBy time.Time, types jobdef.CommandTypes) column.Activity {
 	activity := column.Activity{CommandType: r.CommandType, CommandPayload: r.CommandPayload, RunID: r.ID, StartedAt: sentAt.UTC()}
-	if r.LimitWait != nil && sentAt.Sub(r.ScheduledAt) > schedule.AllowedDrift {
+	if r.LimitWait != nil {
 		activity.DueAt = r.ScheduledAt.UTC()
 	}
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
@@ -93,7 +94,7 @@ func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now ti
 func (r *Run) Displace(now time.Time) {
 	switch {
 	case !r.InBacklog():
-	case r.awaitsWindow(r.ScheduledAt):
+	case r.awaitsWindow(r.ScheduledAt) && !r.WaitsForPlace(), r.standsAside(column.ForOtherStart) && r.LimitWait.Group.LimitID == 0:
 		r.fail(CodeOutsideWindow, "it fell due outside its job's window, and a newer occurrence took its place", now)
 	case r.WaitsForPlace():
 		r.miss(1, now)

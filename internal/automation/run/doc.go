@@ -14,7 +14,7 @@
 // What a hold covers is in hold.go, what it sends in hold_command.go, in what order in stop_order.go, and when once
 // more in late_start.go. The other ways to stop a run are in stop.go. activity.go says what is on, and wake.go when the
 // leader must next look at a run. gate.go keeps a run queued while no broker can publish it, window.go until its
-// job's window opens, and limit.go until it has a place. delay.go keeps a pump and its valves together through those
+// job's window opens, and limit.go until it has a place. delay.go and valves.go keep a pump and its valves together through those
 // waits, and adjustment.go scales a duration.
 //
 // A pass of the leader applies the rules to a device in this order:

@@ -98,8 +98,6 @@ func (r *Run) expire(now time.Time) {
 	message := fmt.Sprintf("it could not be sent within %s of its time", r.SendBy.Sub(r.ScheduledAt).Round(time.Millisecond))
 
 	switch {
-	case r.WaitsForPlace() && r.LimitWait.NeedsValve:
-		message += ", and so would have outlasted its valve"
 	case r.standsAside("") && !r.Admitted():
 		message += ", for want of a place; its job's window, valid_to or max_lateness allows no longer wait"
 	case r.awaitsWindow(*r.SendBy):

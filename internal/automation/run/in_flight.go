@@ -6,7 +6,6 @@ import (
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // Rule 2: one command per device at a time. An attempt keeps its device until it is answered or times out, even if its
@@ -22,8 +21,9 @@ func (d *Device) Busy() bool {
 func (d *Device) Send(r *Run, now time.Time) {
 	r.readyAt = r.readySince(d.freeSince, now)
 
+	// Its activity will have to say when it was meant to start.
 	if r.awaitsWindow(r.ScheduledAt) {
-		r.LimitWait = &column.LimitWait{Turn: r.ScheduledAt}
+		r.wait()
 	}
 
 	r.Status, r.SentAt, r.NextAttemptAt = Sent, &now, nil
@@ -52,7 +52,7 @@ func ExplainWait(queued *automationv1.Run, inFlight int64, now time.Time) {
 	putOff := queued.GetNextAttemptAt().AsTime().After(now)
 
 	switch {
-	case queued.GetWaitReason() == automationv1.WaitReason_WAIT_REASON_LIMIT:
+	case queued.GetWaitReason() == automationv1.WaitReason_WAIT_REASON_LIMIT, queued.GetWaitReason() == automationv1.WaitReason_WAIT_REASON_ACTIVITY:
 	case putOff && queued.GetWaitReason() == automationv1.WaitReason_WAIT_REASON_WINDOW:
 	case putOff && queued.GetAttempt() == 0:
 		queued.WaitReason = automationv1.WaitReason_WAIT_REASON_ACTIVITY

@@ -137,7 +137,18 @@ func (g *Group) full() bool {
 
 // Open reports whether a start that needs a place could have one now.
 func (g *Group) Open(now time.Time) bool {
-	return !g.full() && !now.Before(g.opensAt) && (!g.reserved || g.Limit.MinStartGap == 0)
+	return !g.full() && !g.inGap(now)
+}
+
+// inGap reports whether the latest start is too recent, or the next is spoken for.
+func (g *Group) inGap(now time.Time) bool {
+	return now.Before(g.opensAt) || g.reserved && g.Limit.MinStartGap > 0
+}
+
+func (g *Group) noteStart(r *Run) {
+	if g.Started = r; g.Limit.MinStartGap > 0 {
+		g.opensAt = r.startedBy().Add(g.Limit.MinStartGap)
+	}
 }
 
 // LineLength is how much of its line a pass must read. That is its room, and so does not grow with the line.
@@ -175,13 +186,9 @@ func (g *Group) Called(now time.Time) []Waiter {
 	return g.Placed
 }
 
-// admits reports whether a start may go. Each waiter that is still ahead of it has a claim on a place, which counts against all but
+// admits reports whether there is a place for a start. Each waiter that is still ahead of it has a claim on a place, which counts against all but
 // a start that shares its device's place.
-func (g *Group) admits(w Waiter, needed int, shares bool, now time.Time) bool {
-	if now.Before(g.opensAt) || g.reserved && g.Limit.MinStartGap > 0 {
-		return false
-	}
-
+func (g *Group) admits(w Waiter, needed int, shares bool) bool {
 	ahead, found := slices.BinarySearchFunc(g.Line, w, LineOrder)
 
 	switch room := int(g.Limit.MaxActive) - g.used - needed; {

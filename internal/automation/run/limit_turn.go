@@ -64,11 +64,11 @@ func (t Turns) turnOf(d *Device, r *Run) *Run {
 		return nil
 	}
 
-	running := d.Running(t.Types, t.Now)
-	first := cmp.Or(d.firstValve(r, running, t.Types), r)
+	p := d.pairing(t.Types, t.Now)
+	first := cmp.Or(p.firstValve(r), r)
 
-	if blocker := t.blocker(d, r, first, running); blocker != nil {
-		t.turnAway(d, r, blocker, running)
+	if blocker := t.blocker(p, r, first); blocker != nil {
+		t.turnAway(d, r, blocker, p.running)
 
 		return nil
 	}
@@ -84,7 +84,7 @@ func (t Turns) turnOf(d *Device, r *Run) *Run {
 	case !t.MaySend(d, first):
 		first, own.refused = nil, true
 	default:
-		t.send(d, first, freeSince)
+		t.send(p, first, first != r, freeSince)
 	}
 
 	if r.Waiting() {
@@ -126,7 +126,9 @@ func (t Turns) keepTurn(d *Device, r *Run) {
 
 // blocker returns a group that does not admit the run or, if that is another, what must be sent first. It prefers the one that the
 // run waits for, and is nil if all do.
-func (t Turns) blocker(d *Device, r, first *Run, running []column.Activity) (blocker *Group) {
+func (t Turns) blocker(p pairing, r, first *Run) (blocker *Group) {
+	d, running := p.Device, p.running
+
 	for _, l := range d.Limits {
 		group, start := l.GroupOf(d), r
 		if !l.counts(r.CommandType, t.Types) {
@@ -146,7 +148,8 @@ func (t Turns) blocker(d *Device, r, first *Run, running []column.Activity) (blo
 		restarted := start.restarts(running, t.Types)
 		shares := needed == 0 && (restarted == nil || restarted.RunID == start.ID)
 
-		if g := t.Groups[group]; !g.admits(r.WaiterIn(group), needed, shares, t.Now) && (blocker == nil || group == r.LimitWait.Group) {
+		if g := t.Groups[group]; (!g.admits(r.WaiterIn(group), needed, shares) || g.inGap(t.Now) && !p.opensForPump(start, l)) &&
+			(blocker == nil || group == r.LimitWait.Group) {
 			blocker = g
 		}
 	}
@@ -154,8 +157,14 @@ func (t Turns) blocker(d *Device, r, first *Run, running []column.Activity) (blo
 	return blocker
 }
 
-func (t Turns) send(d *Device, r *Run, freeSince time.Time) {
-	restarts := r.restarts(d.Running(t.Types, t.Now), t.Types) != nil
+// opensForPump reports whether a run is a valve whose pump is on, under a limit that counts both. The gap is then for the pumps.
+func (p pairing) opensForPump(r *Run, l *Limit) bool {
+	return l.CommandType == "" && p.types.IsValve(r.CommandType) && p.partnerOn(r)
+}
+
+// send is told whether the run is a valve that its pump is about to follow.
+func (t Turns) send(p pairing, r *Run, beforePump bool, freeSince time.Time) {
+	d, restarts := p.Device, r.restarts(p.running, t.Types) != nil
 
 	t.leave(r.WaiterIn(r.LimitWait.Group), d.Groups())
 	r.leaveLines(t.Now)
@@ -165,8 +174,8 @@ func (t Turns) send(d *Device, r *Run, freeSince time.Time) {
 
 	for _, group := range d.groupsFor(r, t.Types) {
 		g := t.Groups[group]
-		if g.Started = r; g.Limit.MinStartGap > 0 {
-			g.opensAt = r.startedBy().Add(g.Limit.MinStartGap)
+		if g.Limit.CommandType != "" || g.Limit.MinStartGap == 0 || !beforePump && !p.opensForPump(r, g.Limit) {
+			g.noteStart(r)
 		}
 
 		if !restarts {

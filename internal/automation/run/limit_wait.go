@@ -18,6 +18,9 @@ import (
 // maxKeptTurn outlasts an attempt with the default ack_timeout.
 const maxKeptTurn = 2 * time.Minute
 
+// firstTurn is before any other.
+var firstTurn = time.Unix(0, 0).UTC()
+
 // WaitsForPlace reports whether only a pass over the lines may send the run.
 func (r *Run) WaitsForPlace() bool {
 	return r.Waiting() && r.LimitWait != nil && !r.LimitWait.Since.IsZero()
@@ -41,10 +44,10 @@ func (r *Run) Lines() []column.Group {
 	return append([]column.Group{r.LimitWait.Group}, r.LimitWait.Kept...)
 }
 
-// NewToLimits returns the device's scheduled runs that are about to wait for a place for the first time.
+// NewToLimits returns the device's scheduled runs that are about to wait for a place.
 func (d *Device) NewToLimits(types jobdef.CommandTypes, now time.Time) (runs []*Run) {
 	for _, r := range d.Runs {
-		if r.LimitWait == nil && r.InBacklog() && r.ready(now) && d.limits(r, types) {
+		if !r.WaitsForPlace() && r.Attempt == 0 && r.InBacklog() && r.ready(now) && d.limits(r, types) {
 			runs = append(runs, r)
 		}
 	}
@@ -56,42 +59,68 @@ func (d *Device) NewToLimits(types jobdef.CommandTypes, now time.Time) (runs []*
 // would leave the same devices out every day.
 func (r *Run) InheritTurn(previous *Run) {
 	if previous != nil && !previous.Open() && previous.Attempt == 0 && previous.LimitWait != nil {
-		r.LimitWait = &column.LimitWait{Turn: previous.LimitWait.Turn}
+		r.wait().Turn = previous.LimitWait.Turn
 	}
 }
 
-// JoinLines has the device's starts wait for their places, and for each other (delay.go). If it is under a limit, its Runs must
+// wait returns the run's LimitWait, which it has from now on.
+func (r *Run) wait() *column.LimitWait {
+	if r.LimitWait == nil {
+		r.LimitWait = &column.LimitWait{Turn: r.ScheduledAt}
+	}
+
+	return r.LimitWait
+}
+
+// JoinLines has the device's starts wait for their places, and for each other (delay.go, valves.go). If it HasDelays, its Runs must
 // have its waiting starts.
 func (d *Device) JoinLines(types jobdef.CommandTypes, now time.Time) {
-	if d.Postpone(types, now); len(d.Limits) == 0 && !slices.ContainsFunc(d.Runs, (*Run).WaitsForPlace) {
+	if !d.HasDelays() {
 		return
 	}
 
-	running := d.Running(types, now)
-	leaders := d.leaders(running, types)
+	p := d.pairing(types, now)
+
+	// Whether a valve follows depends on its pump, so the pumps come first.
+	for _, pump := range p.pumps {
+		p.arrange(pump)
+		p.checkValves(pump)
+	}
 
 	for _, r := range d.Runs {
-		if !r.ready(now) {
-			continue
-		}
-
-		if leader := d.leaderOf(r, leaders, types, now); leader != nil {
-			r.waitAs(column.LimitWait{Group: d.groupsFor(leader, types)[0], Aside: column.ForOtherStart}, now)
-
-			continue
-		}
-
-		if r.standsAside(column.ForOtherStart) {
-			r.stopFollowing(running, types, now)
-		}
-
-		if r.Waiting() {
-			d.joinLine(r, running, types, now)
+		if !p.isPump(r) {
+			p.arrange(r)
 		}
 	}
 }
 
-func (d *Device) joinLine(r *Run, running []column.Activity, types jobdef.CommandTypes, now time.Time) {
+func (p pairing) arrange(r *Run) {
+	if r.ready(p.now) && p.types.StartsActivity(r.CommandType) {
+		p.postpone(r, p.running, p.types, p.now)
+	}
+
+	if !r.ready(p.now) {
+		return
+	}
+
+	if leader := p.leaderOf(r); leader != nil {
+		p.follow(r, leader)
+
+		return
+	}
+
+	if r.standsAside(column.ForOtherStart) {
+		p.stopFollowing(r)
+	}
+
+	if r.Waiting() {
+		p.joinLine(r)
+	}
+}
+
+func (p pairing) joinLine(r *Run) {
+	d, types, now := p.Device, p.types, p.now
+
 	if !d.limits(r, types) {
 		if r.WaitsForPlace() {
 			r.leaveLines(now)
@@ -117,7 +146,7 @@ func (d *Device) joinLine(r *Run, running []column.Activity, types jobdef.Comman
 
 	// A pump may stand in the line of the valve that must open before it.
 	groups := d.groupsFor(r, types)
-	if valve := d.firstValve(r, running, types); valve != nil {
+	if valve := p.firstValve(r); valve != nil {
 		groups = append(groups, d.groupsFor(valve, types)...)
 	}
 
@@ -125,9 +154,12 @@ func (d *Device) joinLine(r *Run, running []column.Activity, types jobdef.Comman
 		wait.Group, wait.Kept = groups[0], nil
 	}
 
-	wait.HasPlace = d.hasPlace(r, wait.Group, running, types)
+	if p.partnerOn(r) && !r.wait().Turn.Equal(firstTurn) {
+		r.LimitWait.Turn, r.Changed, r.LinesChanged = firstTurn, true, true
+	}
+
+	wait.HasPlace = d.hasPlace(r, wait.Group, p.running, types)
 	r.waitAs(wait, now)
-	d.keepWithinValve(r, running, types, now)
 }
 
 // busyFor reports whether the device has something else to do before a start.
@@ -169,8 +201,9 @@ func (r *Run) restarts(running []column.Activity, types jobdef.CommandTypes) *co
 
 // waitAs begins the run's wait, or changes what it waits for. Its lateness stands still unless that is its device or a broker.
 func (r *Run) waitAs(wait column.LimitWait, now time.Time) {
-	old := cmp.Or(r.LimitWait, &column.LimitWait{Turn: r.ScheduledAt})
-	wait.Turn, wait.Since, wait.LatenessLeft, wait.NeedsValve = old.Turn, cmp.Or(old.Since, now), old.LatenessLeft, old.NeedsValve
+	old := r.wait()
+	wait.Turn, wait.Since, wait.LatenessLeft = old.Turn, cmp.Or(old.Since, now), old.LatenessLeft
+	wait.Postponed, wait.ValveTime = old.Postponed, old.ValveTime
 
 	moves := old.Since.IsZero() || wait.Group != old.Group || !slices.Equal(wait.Kept, old.Kept) || wait.Aside != old.Aside || wait.HasPlace != old.HasPlace
 	if !moves && wait.AdmittedAt.Equal(old.AdmittedAt) {
@@ -206,5 +239,6 @@ func (r *Run) LeaveLines(now time.Time) {
 
 func (r *Run) leaveLines(now time.Time) {
 	r.resumeLateness(now)
-	r.LimitWait, r.Changed, r.LinesChanged = &column.LimitWait{Turn: r.LimitWait.Turn}, true, true
+	r.LimitWait = &column.LimitWait{Turn: r.LimitWait.Turn, Postponed: r.LimitWait.Postponed, ValveTime: r.LimitWait.ValveTime}
+	r.Changed, r.LinesChanged = true, true
 }

@@ -73,6 +73,8 @@ func (r *Run) Message() *automationv1.Run {
 	switch {
 	case r.waitsForBroker() || r.Admitted():
 		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_BROKER
+	case r.standsAside(column.ForOtherStart) && r.LimitWait.Group.LimitID == 0:
+		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_ACTIVITY
 	case r.WaitsForPlace() && !r.standsAside(column.ForDevice):
 		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_LIMIT
 	case r.awaitsWindow(r.ScheduledAt):

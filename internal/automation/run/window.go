@@ -6,6 +6,7 @@ import (
 
 	"github.com/dakik-dev/dakik/internal/automation/command"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
@@ -64,13 +65,18 @@ func (r *Run) fitWindow(job *jobdef.Job, kind *command.Type, dueAt, now time.Tim
 
 // awaitsWindow reports whether the run was not free to go at an instant, since its window had yet to open.
 func (r *Run) awaitsWindow(instant time.Time) bool {
-	return r.Waiting() && r.Attempt == 0 && !r.Safe && r.LimitWait == nil && r.awaitsRetry(instant)
+	return r.Waiting() && r.Attempt == 0 && !r.Safe && r.awaitsRetry(instant) && (r.LimitWait == nil || !r.LimitWait.Postponed)
 }
 
 // applyWindowChange takes an open run's job as it is to be. A run that is inside the new window must end within it. One that is
 // not waits for it, unless it has been tried.
 func (r *Run) applyWindowChange(job *jobdef.Job, kind *command.Type, now time.Time) {
 	if kind == nil || r.Safe || job.Window == "" && !r.awaitsWindow(now) {
+		return
+	}
+
+	// One that follows a pump or a valve belongs to that one's opening.
+	if r.standsAside(column.ForOtherStart) && r.LimitWait.Group.LimitID == 0 {
 		return
 	}
 
@@ -93,7 +99,10 @@ func (r *Run) applyWindowChange(job *jobdef.Job, kind *command.Type, now time.Ti
 	}
 
 	r.LeaveLines(now)
-	r.NextAttemptAt, r.LimitWait = nil, nil
+	if r.NextAttemptAt = nil; r.LimitWait != nil {
+		r.LimitWait.Postponed = false
+	}
+
 	r.setDeadlines(job, kind, now, now)
 	r.touch(now)
 }

@@ -111,9 +111,12 @@ const selectActiveRuns = selectRuns + `($2::bigint[] || ARRAY(
 		SELECT sent.id FROM unnest($1::text[]) device (id), LATERAL (SELECT id ` + inFlightToDevice + ` OFFSET 0) sent))
 	AND (status NOT IN ('acked', 'failed') OR wake_at IS NOT NULL)`
 
-// The devices that have waiting runs besides the woken $2.
+// The devices that have waiting runs besides the woken $2, and whether any of the first has waited for a place or a window.
 const selectDevicesWithQueues = `
-	SELECT device.id FROM unnest($1::text[]) device (id), LATERAL (
+	SELECT device.id, (
+		SELECT bool_or(delayed) FROM (
+			SELECT limit_wait IS NOT NULL OR attempt = 0 AND NOT safe AND next_attempt_at IS NOT NULL ` + queueOfDevice + ` LIMIT 32) first (delayed))
+	FROM unnest($1::text[]) device (id), LATERAL (
 		SELECT ` + queueOfDevice + ` AND id NOT IN (SELECT unnest($2::bigint[])) LIMIT 1) queued`
 
 // BatchState is what a pass must know of its devices before it applies any rule.
@@ -122,8 +125,8 @@ type BatchState struct {
 	DueJobs []*run.DueJob
 	// Runs are those in flight, and the woken ones that have not come to rest.
 	Runs []*run.Run
-	// WithQueue are the devices that have other waiting runs too.
-	WithQueue []string
+	// WithQueue has the devices that have other waiting runs too. It is true for one that has delayed starts among those.
+	WithQueue map[string]bool
 	// Rules has every hold that could cover one of the due occurrences, or has followed one of the runs that have ended.
 	Rules run.Rules
 }
@@ -132,14 +135,14 @@ type BatchState struct {
 func ReadBatch(
 	ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, deviceIDs []string, woken []int64, limit int, now time.Time, doubt schedule.Doubt,
 ) (state BatchState, err error) {
-	woken = notNil(woken)
+	woken, state.WithQueue = notNil(woken), map[string]bool{}
 
 	batch := &pgx.Batch{}
 	state.Devices = queueDevices(batch, deviceIDs)
 	postgres.Collect(batch.Queue(selectDueJobs, limit, deviceIDs, now), &state.DueJobs,
 		func(j *run.DueJob) []any { return append(dueColumns.fields(&j.Job), &j.FirstFiredAt, &j.LastFiredAt) })
 	postgres.Collect(batch.Queue(selectActiveRuns, deviceIDs, woken), &state.Runs, runFields)
-	postgres.CollectColumn(batch.Queue(selectDevicesWithQueues, deviceIDs, woken), &state.WithQueue)
+	postgres.CollectPairs(batch.Queue(selectDevicesWithQueues, deviceIDs, woken), state.WithQueue)
 
 	catalog, err := catalogs.sendWith(ctx, tx, tx.Client, batch)
 	if err != nil {
