@@ -38,9 +38,25 @@ func (d *Dispatcher) ApplyJobChanges(ctx context.Context, tx *postgres.Tx, jobs 
 		return err
 	}
 
+	devices, err := store.LoadDevices(ctx, tx, jobdef.DeviceIDs(jobs...))
+	if err != nil {
+		return err
+	}
+
+	holds, err := store.LoadHolds(ctx, tx, devices, store.LabelsOf(jobs...), now, clock.Doubt(d.clock, now))
+	if err != nil {
+		return err
+	}
+
 	byID := jobdef.ByID(jobs)
 
-	return d.changeRunsOfJobs(ctx, tx, jobs, now, func(r *run.Run) { r.ApplyJobChange(byID[r.JobID], catalog.Types, now) })
+	return d.changeRunsOfJobs(ctx, tx, jobs, now, func(r *run.Run) {
+		job := byID[r.JobID]
+		r.ApplyJobChange(job, catalog.Types, now)
+
+		// Its window may now open before the end of a hold that had spared it.
+		devices[r.DeviceID].ApplyHolds(r, run.Source{Labels: job.Labels, Direct: job.OneOff}, holds, now)
+	})
 }
 
 // ApplyJobDeletions is ApplyJobChanges for jobs that are to be deleted.

@@ -19,6 +19,9 @@ import (
 //
 // Holds are applied when a run is created, and when a hold reaches a device. Nothing unsafe is sent while a hold has
 // devices to reach, so sending need not look. One with a start reaches its devices at that time, and covers nothing before.
+//
+// A run that waits for its job's window is spared by a hold that is over when the window opens. So holds are applied again
+// when its job changes.
 
 // Hold is a rain day or an emergency stop.
 type Hold struct {
@@ -87,7 +90,7 @@ func (h *Hold) Commands() bool {
 func (d *Device) ApplyHolds(r *Run, source Source, holds Holds, now time.Time) bool {
 	// An occurrence from within a hold stays on hold, even if the leader comes to it only afterwards.
 	applies := func(h *Hold) bool {
-		return h.InForce(now) || r.ID == 0 && r.Origin == Scheduled && d.heldAt(h, r.ScheduledAt, now)
+		return (h.InForce(now) || r.ID == 0 && r.Origin == Scheduled && d.heldAt(h, r.ScheduledAt, now)) && !h.spares(r, now)
 	}
 
 	covering := holds.Covering(d, source)
@@ -118,7 +121,14 @@ func (d *Device) Reach(h *Hold, holds Holds, now time.Time) (commanded bool) {
 func (h *Hold) StopIfCovered(d *Device, r *Run, source Source, now time.Time) bool {
 	inTime := h.InForce(now) || h.startedBy(now) && !r.CreatedAt.After(h.end())
 
-	return inTime && h.covers(d, source) && h.stop(r, now)
+	return inTime && h.covers(d, source) && !h.spares(r, now) && h.stop(r, now)
+}
+
+// spares is never true of an emergency stop that nobody has planned: whoever orders one wants nothing left waiting.
+func (h *Hold) spares(r *Run, now time.Time) bool {
+	emergency := h.Stop && h.StartsAt == nil && h.InForce(now)
+
+	return !emergency && r.awaitsWindow(r.ScheduledAt) && h.EndedBy(*r.NextAttemptAt)
 }
 
 func (h *Hold) stop(r *Run, now time.Time) bool {

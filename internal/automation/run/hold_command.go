@@ -70,7 +70,7 @@ func (h *Hold) command(d *Device, commandType string, payload json.RawMessage, t
 	job := &jobdef.Job{
 		DeviceID: d.ID, Name: fmt.Sprint("hold ", h.ID), Labels: map[string]string{}, OneOff: true,
 		ScheduleType: schedule.Once, ScheduleExpr: now.Format(time.RFC3339), Timezone: jobdef.DefaultTimezone,
-		Enabled: true, Backlog: jobdef.KeepLatest, LastRunAt: new(manualInstant(now)),
+		Enabled: true, Backlog: jobdef.KeepLatest, LastRunAt: new(d.holdCommandInstant(now, types)),
 		CommandType: commandType, CommandPayload: payload, Priority: HoldPriority,
 		AckTimeout: h.AckTimeout, MaxLateness: new(time.Duration(0)),
 		Version: 1, CreatedAt: now, UpdatedAt: now,
@@ -83,10 +83,33 @@ func (h *Hold) command(d *Device, commandType string, payload json.RawMessage, t
 	return HoldCommand{Job: job, holdID: h.ID}
 }
 
+// holdCommandInstant is now, or else just before the runs that the hold has spared. A newer stop would supersede those, and a
+// device drops a start that is older than its last stop. But that is just what must happen to a start that may be on its way.
+func (d *Device) holdCommandInstant(now time.Time, types jobdef.CommandTypes) time.Time {
+	instant := now
+
+	for _, r := range d.Runs {
+		if r.awaitsWindow(r.ScheduledAt) && !r.ScheduledAt.After(instant) {
+			instant = r.ScheduledAt.Add(-time.Microsecond)
+		}
+	}
+
+	if instant.Before(now) && slices.ContainsFunc(d.Running(types, now), func(a column.Activity) bool { return !a.Confirmed }) {
+		instant = now
+	}
+
+	return manualInstant(instant)
+}
+
 // AddHoldCommand creates the run of a command whose job has been stored.
 func (d *Device) AddHoldCommand(command HoldCommand, rules Rules, now time.Time) *Run {
 	r := d.newRun(command.Job, Manual, *command.Job.LastRunAt, rules, now)
 	r.HoldID, d.Runs = command.holdID, append(d.Runs, r)
+
+	// Or its latency would count from the time to which it is dated back.
+	if r.ScheduledAt.Before(now) {
+		r.NextAttemptAt = new(now.Truncate(time.Microsecond))
+	}
 
 	if d.Retired {
 		d.settleHoldCommands(rules.Holds, now)
