@@ -31,13 +31,13 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 		return time.Time{}, err
 	}
 
+	started := false
+
 	if work.HoldStarts {
 		failure := d.startHolds(ctx)
-		if failure == nil {
-			return now, nil
-		}
+		started = failure == nil
 
-		// Safe commands go on, and the others wait for the start.
+		// After a failure safe commands go on, and the others wait for the start.
 		defer func() { err = errors.Join(failure, err) }()
 	}
 
@@ -47,6 +47,11 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 	}
 
 	p := pass{shard: shard, gate: gate, woken: leaving}
+
+	// Many more may have yet to start.
+	if started {
+		return now, d.passForUrgent(ctx, p, skip)
+	}
 
 	if work.HoldBatch != nil {
 		d.burst.setBehind(shard, len(work.HoldBatch.DeviceIDs) == store.BatchSize, now)
@@ -108,14 +113,19 @@ func nextPass(work store.Work, now time.Time) time.Time {
 // passForHold has a hold reach a batch of its devices. Everything else waits for that but the safe commands of callers, and
 // the runs that leave a broker's line.
 func (d *Dispatcher) passForHold(ctx context.Context, p pass, batch *store.HoldBatch, skip []string) error {
-	urgent, err := store.FindUrgentRuns(ctx, d.db, p.shard, skip)
-	if p.woken = append(p.woken, urgent...); err == nil && len(p.woken) > 0 {
-		err = d.dispatchOrSplit(ctx, p, list.Distinct(devicesOfWoken(p.woken)))
-	}
-
+	err := d.passForUrgent(ctx, p, skip)
 	deviceIDs := list.Filter(batch.DeviceIDs, func(id string) bool { return !slices.Contains(skip, id) })
 
 	return errors.Join(err, d.dispatchOrSplit(ctx, pass{shard: p.shard, gate: p.gate, holdBatch: batch}, deviceIDs))
+}
+
+func (d *Dispatcher) passForUrgent(ctx context.Context, p pass, skip []string) error {
+	urgent, err := store.FindUrgentRuns(ctx, d.db, p.shard, skip)
+	if p.woken = append(p.woken, urgent...); err != nil || len(p.woken) == 0 {
+		return err
+	}
+
+	return d.dispatchOrSplit(ctx, p, list.Distinct(devicesOfWoken(p.woken)))
 }
 
 // pass is why some devices of a shard are being dispatched.
