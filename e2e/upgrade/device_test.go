@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -124,6 +125,26 @@ func pumpsOnAndOff(t *testing.T, d *deployment) check {
 
 		running := call(t, d.Device.ListDevices, &automationv1.ListDevicesRequest{Running: new(true), Search: "stop"}).GetDevices()
 		require.ElementsMatch(t, []string{"started-after-stop", "stop-unanswered"}, list.Map(running, (*automationv1.Device).GetId))
+	}
+}
+
+// The migration works usage out from the runs.
+func usageOfAStoppedPump(t *testing.T, d *deployment) check {
+	began := time.Now()
+
+	d.answer(t, "metered", "PUMP_START", `{"duration_sec": 3600}`, nil)
+	d.answer(t, "metered", "PUMP_STOP", `{}`, nil)
+
+	longest := time.Since(began)
+
+	return func(t *testing.T) {
+		request := &automationv1.GetUsageRequest{DeviceId: "metered", From: timestamppb.New(began)}
+
+		waitFor(t, "its usage ends at the stop",
+			func() []*automationv1.Usage { return call(t, d.Automation.GetUsage, request).GetTotals() },
+			func(totals []*automationv1.Usage) bool {
+				return len(totals) == 1 && totals[0].GetRunCount() == 1 && totals[0].GetHours() <= longest.Hours()
+			})
 	}
 }
 

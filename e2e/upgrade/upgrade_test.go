@@ -26,7 +26,7 @@ func TestWorkThatWaitsForACaller(t *testing.T) {
 	checks := setUp(t, d,
 		apiKeys, signInCookie,
 		jobsOfEachScheduleType, jobWithNoZone, customCommandType, finishedRuns, queuedRuns, retriesAnHourAway, activeHold,
-		devicesOfEveryKindOfJob, devicesLastSeen, pumpsOnAndOff, pumpAndValvesOn, safeAndUnsafeRunsInFlight,
+		devicesOfEveryKindOfJob, devicesLastSeen, pumpsOnAndOff, usageOfAStoppedPump, pumpAndValvesOn, safeAndUnsafeRunsInFlight,
 		holdsOnDevicesAndLabels, endedHoldWithItsResults,
 		eventCursor, automationRequestIDs, pageToken,
 		finishedExecution, sleepOfAnHour, waitingForSignal, signalSentEarly, taskLeasedToWorker, awaitingCommand,

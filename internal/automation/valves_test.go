@@ -594,3 +594,19 @@ func (f *watchedField) checkSpans(places, gap int, canal bool) {
 		}
 	}
 }
+
+func TestARainHoldStopsAPumpWhoseZonesItEnds(t *testing.T) {
+	f := watchField(t)
+	f.limit(zonesInTurn)
+	f.create(pumping("box", time.Hour))
+	f.create(opening("box", 1, halfHour))
+	f.create(opening("box", 2, halfHour))
+	f.create(pumping("alone", time.Hour))
+	f.play(11 * time.Minute)
+	f.hold(`"all": true`)
+	f.play(2 * time.Hour)
+	f.judge(10 * time.Minute)
+
+	pumped, _ := f.times("alone")
+	require.Equal(t, time.Hour, pumped)
+}

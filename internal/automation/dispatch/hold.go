@@ -146,6 +146,10 @@ func (b *batch) reach(ctx context.Context, h *run.Hold) (stopped int32, err erro
 		commands = append(commands, h.CommandsFor(device.Device, b.rules.Types, b.now)...)
 	}
 
+	for _, device := range b.devices {
+		commands = append(commands, h.StopsForHeldValves(device.Device, b.rules.Types, b.now)...)
+	}
+
 	return stopped, b.addHoldCommands(ctx, commands)
 }
 

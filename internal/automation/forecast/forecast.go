@@ -185,12 +185,15 @@ func (s *simulation) startHold(h *run.Hold) {
 			h.StopIfCovered(stored, r, run.Source{Labels: job.Labels, Direct: job.OneOff}, s.Now)
 		}
 
+		commands := h.StopsForHeldValves(stored, s.Types, s.Now)
 		if commanded {
-			for _, command := range h.CommandsFor(stored, s.Types, s.Now) {
-				s.lastJobID++
-				command.Job.ID = s.lastJobID
-				d.AddHoldCommand(command, s.rules, s.Now)
-			}
+			commands = h.CommandsFor(stored, s.Types, s.Now)
+		}
+
+		for _, command := range commands {
+			s.lastJobID++
+			command.Job.ID = s.lastJobID
+			d.AddHoldCommand(command, s.rules, s.Now)
 		}
 
 		s.save(d)

@@ -127,34 +127,33 @@ func (t Turns) keepTurn(d *Device, r *Run) {
 // blocker returns a group that does not admit the run or, if that is another, what must be sent first. It prefers the one that the
 // run waits for, and is nil if all do.
 func (t Turns) blocker(p pairing, r, first *Run) (blocker *Group) {
-	d, running := p.Device, p.running
+	for _, l := range p.Limits {
+		g, w := t.Groups[l.GroupOf(p.Device)], r.WaiterIn(l.GroupOf(p.Device))
 
-	for _, l := range d.Limits {
-		group, start := l.GroupOf(d), r
-		if !l.counts(r.CommandType, t.Types) {
-			start = first
-		}
-
-		if !l.counts(start.CommandType, t.Types) {
-			continue
-		}
-
-		needed := 1
-		if d.hasPlace(start, group, running, t.Types) {
-			needed = 0
-		}
-
-		// To start again what another run has started is a new turn, or a device could keep its place for ever.
-		restarted := start.restarts(running, t.Types)
-		shares := needed == 0 && (restarted == nil || restarted.RunID == start.ID)
-
-		if g := t.Groups[group]; (!g.admits(r.WaiterIn(group), needed, shares) || g.inGap(t.Now) && !p.opensForPump(start, l)) &&
-			(blocker == nil || group == r.LimitWait.Group) {
+		if (!p.admitted(r, g, w) || first != r && !p.admitted(first, g, w)) && (blocker == nil || g.Group == r.LimitWait.Group) {
 			blocker = g
 		}
 	}
 
 	return blocker
+}
+
+// admitted reports whether a group lets a start go, in a waiter's turn.
+func (p pairing) admitted(start *Run, g *Group, w Waiter) bool {
+	if !g.Limit.counts(start.CommandType, p.types) {
+		return true
+	}
+
+	needed := 1
+	if p.hasPlace(start, g.Group, p.running, p.types) {
+		needed = 0
+	}
+
+	// To start again what another run has started is a new turn, or a device could keep its place for ever.
+	restarted := start.restarts(p.running, p.types)
+	shares := needed == 0 && (restarted == nil || restarted.RunID == start.ID)
+
+	return g.admits(w, needed, shares) && (!g.inGap(p.now) || p.opensForPump(start, g.Limit))
 }
 
 // opensForPump reports whether a run is a valve whose pump is on, under a limit that counts both. The gap is then for the pumps.

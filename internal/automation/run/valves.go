@@ -136,6 +136,25 @@ func (p pairing) firstValve(pump *Run) (first *Run) {
 	return first
 }
 
+// StopsForHeldValves is for a hold without commands that has just reached the device. If it has ended zones that waited for their
+// turn while their pump is on, it must stop that pump.
+func (h *Hold) StopsForHeldValves(d *Device, types jobdef.CommandTypes, now time.Time) (commands []HoldCommand) {
+	if h.Commands() || len(d.Runs) == 0 {
+		return nil
+	}
+
+	for _, a := range d.Running(types, now) {
+		if slices.ContainsFunc(d.Runs, func(r *Run) bool {
+			return !r.Open() && r.HoldID == h.ID && r.LimitWait != nil && types.EndsAfter(r.CommandType, a.CommandType) && r.plannedWith(a, types)
+		}) {
+			pump := types[a.CommandType]
+			commands = append(commands, h.command(d, pump.Activity.GetEndedBy(), pump.StopPayload(a.CommandPayload), types, now))
+		}
+	}
+
+	return commands
+}
+
 // checkValves remembers how much time a delayed pump's valves were to be open for it, and ends it when too much of that is gone.
 func (p pairing) checkValves(pump *Run) {
 	if !pump.Waiting() || !pump.delayed() {
