@@ -26,6 +26,7 @@ PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 RACE_INTERNAL := app automation broker broker/kafka broker/mqtt coalesce eventlog notification postgres workflow
 RACE_SKIP := Decompresses|BillingFlows|MemoryIsBounded|LargeTasks|LargePayloads|ItemsAreCounted|MiB|LongestReport|ABadOutput
 RACE_SKIP := $(RACE_SKIP)|AcrossBatches|ManyOverdue|NotTheTables|LongQueues|NoSleepingExecutions|Clock|Jump
+RACE_SKIP := $(RACE_SKIP)|TooLarge|RandomWaterings|WhatTheForecastSaid|AnswersAreSlow
 # Without inlining, the generated client compiles in half the time.
 RACE := -race -gcflags=./ent=-l ./scheduler ./client ./server/... $(addprefix ./internal/,$(RACE_INTERNAL))
 

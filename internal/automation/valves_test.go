@@ -30,6 +30,8 @@ type watchedField struct {
 
 	answer func(*automationv1.Command) string
 	spans  []spanOn
+	// lag is how late the leader wakes.
+	lag time.Duration
 }
 
 func watchField(t *testing.T) *watchedField {
@@ -100,7 +102,7 @@ func (f *watchedField) play(length time.Duration) {
 			}
 		}
 
-		f.step(max(0, next.Sub(f.Clock.Now())))
+		f.step(max(0, next.Sub(f.Clock.Now())) + f.lag)
 	}
 }
 
@@ -609,4 +611,68 @@ func TestARainHoldStopsAPumpWhoseZonesItEnds(t *testing.T) {
 
 	pumped, _ := f.times("alone")
 	require.Equal(t, time.Hour, pumped)
+}
+
+func TestAPumpWhoseStartIsLostHasItsFirstRetry(t *testing.T) {
+	f := watchField(t)
+	f.limit(onePerWell)
+	f.labelled("well=1", "box")
+	f.create(opening("box", 1, halfHour))
+	f.create(pumping("box", halfHour))
+	f.answer = func(c *automationv1.Command) string {
+		if nameOf(c) == "box" && c.GetAttempt() == 1 {
+			return "silent"
+		}
+
+		return ""
+	}
+	f.lag = 20 * time.Millisecond
+	f.play(2 * time.Hour)
+
+	pumped, _ := f.times("box")
+	require.Equal(t, halfHour, pumped, f.story(""))
+}
+
+// slowly has each answer take a second and a half.
+func (f *watchedField) slowly() {
+	f.answer = func(*automationv1.Command) string {
+		f.Clock.Advance(1500 * time.Millisecond)
+
+		return ""
+	}
+}
+
+func TestBackToBackWateringsKeepTheirValvesWhenAnswersAreSlow(t *testing.T) {
+	for _, limit := range []string{onePerWell, zonesInTurn, `"name": "any", "group_by": "well", "max_active": 1`, "both", "window"} {
+		for second := 1; second <= 2; second++ {
+			for _, neighbour := range []bool{false, true} {
+				t.Run(fmt.Sprint(limit, second, neighbour), func(t *testing.T) {
+					f, window := watchField(t), ""
+
+					switch limit {
+					case "both":
+						f.limit(onePerWell)
+						f.limit(zonesInTurn)
+					case "window":
+						window = atNight
+					default:
+						f.limit(limit)
+					}
+
+					if f.labelled("well=1", "box", "next"); neighbour {
+						f.create(pumping("next", time.Hour), dailyAt(6, 30), window)
+					}
+
+					f.create(opening("box", 1, time.Hour), window)
+					f.create(pumping("box", time.Hour), window)
+					f.create(opening("box", second, time.Hour), dailyAt(7, 0), window)
+					f.create(pumping("box", time.Hour), dailyAt(7, 0), window)
+					f.slowly()
+					f.lag = 20 * time.Millisecond
+					f.play(22 * time.Hour)
+					f.judge(119 * time.Minute)
+				})
+			}
+		}
+	}
 }

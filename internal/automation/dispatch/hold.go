@@ -136,7 +136,7 @@ func (b *batch) reach(ctx context.Context, h *run.Hold) (stopped int32, err erro
 	store.CountCommanded(b.tx, h.ID, len(commanded))
 
 	for _, r := range open {
-		if h.StopIfCovered(b.byID[r.DeviceID].Device, b.stored[r.ID], r.Source, b.now) {
+		if h.StopIfCovered(b.byID[r.DeviceID].Device, b.stored[r.ID], r.Source, b.rules.Types, b.now) {
 			stopped++
 		}
 	}

@@ -182,7 +182,7 @@ func (s *simulation) startHold(h *run.Hold) {
 
 		for _, r := range d.Runs {
 			job := cmp.Or(s.jobs[r.JobID], &jobdef.Job{})
-			h.StopIfCovered(stored, r, run.Source{Labels: job.Labels, Direct: job.OneOff}, s.Now)
+			h.StopIfCovered(stored, r, run.Source{Labels: job.Labels, Direct: job.OneOff}, s.Types, s.Now)
 		}
 
 		commands := h.StopsForHeldValves(stored, s.Types, s.Now)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 )
 
 // Holds: every run that a hold covers ends as ON_HOLD, manual ones too, unless it is safe. An attempt in flight cannot
@@ -118,10 +120,10 @@ func (d *Device) Reach(h *Hold, holds Holds, now time.Time) (commanded bool) {
 }
 
 // StopIfCovered is for the open runs of a device that the hold has just reached, which may be after its end.
-func (h *Hold) StopIfCovered(d *Device, r *Run, source Source, now time.Time) bool {
+func (h *Hold) StopIfCovered(d *Device, r *Run, source Source, types jobdef.CommandTypes, now time.Time) bool {
 	inTime := h.InForce(now) || h.startedBy(now) && !r.CreatedAt.After(h.end())
 
-	return inTime && h.covers(d, source) && !h.spares(r, now) && h.stop(r, now)
+	return inTime && h.covers(d, source) && !h.spares(r, now) && !h.sparesLeaderOf(d, r, types, now) && h.stop(r, now)
 }
 
 // spares is never true of an emergency stop that nobody has planned: whoever orders one wants nothing left waiting.

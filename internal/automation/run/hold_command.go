@@ -41,6 +41,8 @@ type HoldCommand struct {
 	// Job is one-off, and has yet to be stored.
 	Job    *jobdef.Job
 	holdID int64
+	// delay lets a pump feed the zones that the hold does not cover.
+	delay time.Duration
 }
 
 // CommandsFor returns what the hold sends to a device that it has just reached.
@@ -107,8 +109,8 @@ func (d *Device) AddHoldCommand(command HoldCommand, rules Rules, now time.Time)
 	r.HoldID, d.Runs = command.holdID, append(d.Runs, r)
 
 	// Or its latency would count from the time to which it is dated back.
-	if r.ScheduledAt.Before(now) {
-		r.NextAttemptAt = new(now.Truncate(time.Microsecond))
+	if r.ScheduledAt.Before(now) || command.delay > 0 {
+		r.NextAttemptAt = new(now.Add(command.delay).Truncate(time.Microsecond))
 	}
 
 	if d.Retired {

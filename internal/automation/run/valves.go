@@ -6,6 +6,7 @@ import (
 
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // A pump must not run against closed valves because one of them has had to wait. The command types say what stands for a pump and
@@ -16,8 +17,9 @@ import (
 //   - Whichever of the two is left behind goes first in its line, once the other is on.
 //   - A pump expires when its valves have lost more than valveGrace of the time that it needs, and a valve with the pump that it follows.
 
-// valveGrace lets a pump have its first retry, or a gap between starts, after its valve has opened.
-const valveGrace = 2 * time.Minute
+// valveGrace lets a pump have its first retry, or a gap between starts, after its valve has opened. After a timeout that retry is
+// due in two minutes, and a pass comes a moment later.
+const valveGrace = 2*time.Minute + schedule.AllowedDrift
 
 // pairing is a device's starts as they stand in one pass.
 type pairing struct {
@@ -148,17 +150,60 @@ func (h *Hold) StopsForHeldValves(d *Device, types jobdef.CommandTypes, now time
 			return !r.Open() && r.HoldID == h.ID && r.LimitWait != nil && types.EndsAfter(r.CommandType, a.CommandType) && r.plannedWith(a, types)
 		}) {
 			pump := types[a.CommandType]
-			commands = append(commands, h.command(d, pump.Activity.GetEndedBy(), pump.StopPayload(a.CommandPayload), types, now))
+			stop := h.command(d, pump.Activity.GetEndedBy(), pump.StopPayload(a.CommandPayload), types, now)
+			stop.delay = d.pairing(types, now).zonesLeft(a)
+			commands = append(commands, stop)
 		}
 	}
 
 	return commands
 }
 
+// zonesLeft is for how long a pump that is on has valves to feed, if any of them still waits. It is zero otherwise.
+func (p pairing) zonesLeft(pump column.Activity) (left time.Duration) {
+	for _, valve := range p.valves {
+		if valve.Waiting() && p.types.EndsAfter(valve.CommandType, pump.CommandType) && valve.plannedWith(pump, p.types) {
+			left += valve.plannedDuration(p.types)
+		}
+	}
+
+	var open time.Duration
+
+	for _, a := range p.running {
+		if left > 0 && a.EndsAt != nil && p.types.EndsAfter(a.CommandType, pump.CommandType) {
+			open = max(open, a.EndsAt.Sub(p.now))
+		}
+	}
+
+	return min(left+open, endOf(pump).Sub(p.now))
+}
+
+// sparesLeaderOf reports whether a run follows a start that the hold spares, and so cannot go before the hold is over either.
+func (h *Hold) sparesLeaderOf(d *Device, r *Run, types jobdef.CommandTypes, now time.Time) bool {
+	if !r.standsAside(column.ForOtherStart) {
+		return false
+	}
+
+	leader := d.pairing(types, now).leaderOf(r)
+
+	// Were the leader not covered, a change to its window could free the run within the hold.
+	return leader != nil && h.spares(leader, now) && h.covers(d, Source{})
+}
+
 // checkValves remembers how much time a delayed pump's valves were to be open for it, and ends it when too much of that is gone.
 func (p pairing) checkValves(pump *Run) {
 	if !pump.Waiting() || !pump.delayed() {
 		return
+	}
+
+	// A hold that ends a valve as it falls due must not spare its pump for the window.
+	for _, valve := range p.Runs {
+		if valve.ID == 0 && valve.ErrorCode == CodeOnHold && pump.awaitsWindow(p.now) && p.together(valve, pump) {
+			pump.fail(CodeOnHold, valve.ErrorMessage, p.now)
+			pump.HoldID = valve.HoldID
+
+			return
+		}
 	}
 
 	needed := pump.plannedDuration(p.types)
