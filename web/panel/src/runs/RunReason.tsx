@@ -18,7 +18,7 @@ export function RunReason({ run, deviceRetired }: RunProps): ReactNode {
   switch (state) {
     case "QUEUED":
       if (run.waitReason === WaitReason.ACTIVITY) {
-        return t("why.activity");
+        return t(run.holdId > 0n ? "why.pumpFirst" : "why.activity");
       }
 
       if (run.waitReason === WaitReason.BROKER) {

@@ -64,6 +64,7 @@ export const en = {
     QUEUED: "Nothing is in its way; the leader sends it next.",
     busy: "The device has yet to answer:",
     broker: "Waiting for the broker, which is down or busy.",
+    pumpFirst: "Waiting until the pump has stopped, or whatever else must be off first.",
     activity: "Waiting for its pump to start or stop, or for another watering of its device to end.",
     limit: "Waiting for its turn under the limit “{{limit}}”.",
     limitInGroup: "Waiting for its turn in {{group}}, under the limit “{{limit}}”.",

@@ -66,6 +66,7 @@ export const tr: typeof en = {
     QUEUED: "Önünde engel yok; liderin göndermesini bekliyor.",
     busy: "Cihaz önceki komutu henüz yanıtlamadı:",
     broker: "Mesaj aracısı kapalı ya da meşgul; sıra bekleniyor.",
+    pumpFirst: "Pompanın (ya da önce kapanması gereken başka bir şeyin) durması bekleniyor.",
     activity: "Pompanın çalışması veya durması ya da cihazdaki başka bir sulamanın bitmesi bekleniyor.",
     limit: "“{{limit}}” sınırı nedeniyle sırasını bekliyor.",
     limitInGroup: "“{{limit}}” sınırı nedeniyle {{group}} grubunda sırasını bekliyor.",
