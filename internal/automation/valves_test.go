@@ -440,17 +440,7 @@ func TestRandomWateringsKeepTheirLimitsTheirValvesAndTheirForecast(t *testing.T)
 			ids := []string{"a", "b", "c", "d"}
 			f.labelled("well=1", ids...)
 
-			for _, id := range ids {
-				for start, n := 20*random.IntN(2), 1+random.IntN(2); n > 0; n-- {
-					zones := 1 + random.IntN(2)
-					f.create(pumping(id, time.Duration(zones)*20*time.Minute), dailyAt(6+start/60, start%60))
-
-					for range zones {
-						f.create(opening(id, 1+random.IntN(3), 20*time.Minute), dailyAt(6+start/60, start%60))
-						start += 20
-					}
-				}
-			}
+			f.addWaterings(ids, random)
 
 			forecast := f.forecast(&automationv1.ForecastRequest{Until: timestamppb.New(six.Add(5 * time.Hour))})
 
@@ -672,6 +662,21 @@ func TestBackToBackWateringsKeepTheirValvesWhenAnswersAreSlow(t *testing.T) {
 					f.play(22 * time.Hour)
 					f.judge(119 * time.Minute)
 				})
+			}
+		}
+	}
+}
+
+// addWaterings gives each device one or two in a row, each with one or two staggered zones.
+func (f *watchedField) addWaterings(ids []string, random *rand.Rand) {
+	for _, id := range ids {
+		for start, n := 20*random.IntN(2), 1+random.IntN(2); n > 0; n-- {
+			zones := 1 + random.IntN(2)
+			f.create(pumping(id, time.Duration(zones)*20*time.Minute), dailyAt(6+start/60, start%60))
+
+			for range zones {
+				f.create(opening(id, 1+random.IntN(3), 20*time.Minute), dailyAt(6+start/60, start%60))
+				start += 20
 			}
 		}
 	}
