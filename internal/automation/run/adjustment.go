@@ -39,11 +39,9 @@ func (a *Adjustment) Active(instant time.Time) bool {
 type Adjustments struct {
 	forAll   []*Adjustment
 	byDevice map[string][]*Adjustment
-	byLabel  map[labelPair][]*Adjustment
+	byLabel  map[label][]*Adjustment
 	scaled   *scaledPayloads
 }
-
-type labelPair struct{ key, value string }
 
 // IndexAdjustments files one on labels under only one of them, since a run must have them all.
 func IndexAdjustments(adjustments ...*Adjustment) Adjustments {
@@ -52,7 +50,7 @@ func IndexAdjustments(adjustments ...*Adjustment) Adjustments {
 	}
 
 	index := Adjustments{
-		byDevice: map[string][]*Adjustment{}, byLabel: map[labelPair][]*Adjustment{},
+		byDevice: map[string][]*Adjustment{}, byLabel: map[label][]*Adjustment{},
 		scaled: &scaledPayloads{known: map[scaling]scaledPayload{}},
 	}
 
@@ -74,12 +72,12 @@ func IndexAdjustments(adjustments ...*Adjustment) Adjustments {
 	return index
 }
 
-func (a Adjustments) leastUsed(labels map[string]string) (least labelPair) {
+func (a Adjustments) leastUsed(labels map[string]string) (least label) {
 	fewest := math.MaxInt
 
 	for key, value := range labels {
-		if filed := len(a.byLabel[labelPair{key, value}]); filed < fewest {
-			least, fewest = labelPair{key, value}, filed
+		if filed := len(a.byLabel[label{key, value}]); filed < fewest {
+			least, fewest = label{key, value}, filed
 		}
 	}
 
@@ -141,12 +139,12 @@ func (a Adjustments) percent(d *Device, jobLabels map[string]string, instant tim
 	take(a.byDevice[d.ID])
 
 	for key, value := range d.Labels {
-		take(a.byLabel[labelPair{key, value}])
+		take(a.byLabel[label{key, value}])
 	}
 
 	for key, value := range jobLabels {
 		if !hasLabel(d.Labels, key, value) {
-			take(a.byLabel[labelPair{key, value}])
+			take(a.byLabel[label{key, value}])
 		}
 	}
 

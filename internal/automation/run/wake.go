@@ -13,12 +13,8 @@ import (
 // since the two replicas' clocks may differ.
 var WakeNow = time.Unix(0, 0)
 
-// SetWakeAt has the leader woken when a waiting run's retry or expiry is due. A run that waits only for its device
-// needs no wake-up of its own: whatever frees the device wakes the leader.
-func (r *Run) SetWakeAt(now time.Time) {
-	r.setWakeAt(nil, now)
-}
-
+// setWakeAt has the leader woken when a waiting run's retry or expiry is due, or at latest if that comes first. A run
+// that waits only for its device needs no wake-up of its own: whatever frees the device wakes the leader.
 func (r *Run) setWakeAt(latest *time.Time, now time.Time) {
 	if !r.Waiting() {
 		return
@@ -38,7 +34,7 @@ func (r *Run) setWakeAt(latest *time.Time, now time.Time) {
 	}
 }
 
-// SetWakeAts is SetWakeAt for all of the device's runs, and for the deadline of the one in flight.
+// SetWakeAts is setWakeAt for all of the device's runs, and for the deadline of the one in flight.
 func (d *Device) SetWakeAts(types jobdef.CommandTypes, now time.Time) {
 	for _, r := range d.Runs {
 		if r.setWakeAt(d.mayShareAt(r, now), now); r.InFlight() && !r.WakeAt.Equal(d.deadline(r, types)) {
