@@ -35,6 +35,7 @@ linters:
           list-mode: lax
           files:
             - "**/internal/{attempt,clock,column,list,schedule,sleep,spreadsheet}/**"
+            - "**/internal/alert/cause/**"
             - "**/internal/continuity/review/**"
             - "**/internal/api/{apierror,convert,fieldmask,page,scope,storable}/**"
             - "**/internal/automation/{command,devicedef,devicefile,forecast,holdfile,importfile,jobdef,jobfile,run,usage}/**"
@@ -49,6 +50,7 @@ linters:
             - github.com/dakik-dev/dakik/gen/dakik/command/v1$
             - github.com/dakik-dev/dakik/gen/dakik/notification/v1$
             - github.com/dakik-dev/dakik/gen/dakik/workflow/v1$
+            - github.com/dakik-dev/dakik/internal/alert/cause
             - github.com/dakik-dev/dakik/internal/api/apierror
             - github.com/dakik-dev/dakik/internal/api/convert
             - github.com/dakik-dev/dakik/internal/api/fieldmask

@@ -16,6 +16,9 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/dakik-dev/dakik/ent/adjustment"
+	"github.com/dakik-dev/dakik/ent/alert"
+	"github.com/dakik-dev/dakik/ent/alertitem"
+	"github.com/dakik-dev/dakik/ent/alertreport"
 	"github.com/dakik-dev/dakik/ent/apikey"
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
@@ -49,6 +52,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/pendingstop"
+	"github.com/dakik-dev/dakik/ent/receiver"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/replica"
 	"github.com/dakik-dev/dakik/ent/request"
@@ -57,6 +61,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/signin"
 	"github.com/dakik-dev/dakik/ent/signinlink"
 	"github.com/dakik-dev/dakik/ent/startlimit"
+	"github.com/dakik-dev/dakik/ent/subscription"
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/taskhandler"
 	"github.com/dakik-dev/dakik/ent/transition"
@@ -77,6 +82,12 @@ type Client struct {
 	APIKey *APIKeyClient
 	// Adjustment is the client for interacting with the Adjustment builders.
 	Adjustment *AdjustmentClient
+	// Alert is the client for interacting with the Alert builders.
+	Alert *AlertClient
+	// AlertItem is the client for interacting with the AlertItem builders.
+	AlertItem *AlertItemClient
+	// AlertReport is the client for interacting with the AlertReport builders.
+	AlertReport *AlertReportClient
 	// Approver is the client for interacting with the Approver builders.
 	Approver *ApproverClient
 	// AuditEntry is the client for interacting with the AuditEntry builders.
@@ -141,6 +152,8 @@ type Client struct {
 	Notice *NoticeClient
 	// PendingStop is the client for interacting with the PendingStop builders.
 	PendingStop *PendingStopClient
+	// Receiver is the client for interacting with the Receiver builders.
+	Receiver *ReceiverClient
 	// Recipient is the client for interacting with the Recipient builders.
 	Recipient *RecipientClient
 	// Replica is the client for interacting with the Replica builders.
@@ -157,6 +170,8 @@ type Client struct {
 	SignInLink *SignInLinkClient
 	// StartLimit is the client for interacting with the StartLimit builders.
 	StartLimit *StartLimitClient
+	// Subscription is the client for interacting with the Subscription builders.
+	Subscription *SubscriptionClient
 	// Tally is the client for interacting with the Tally builders.
 	Tally *TallyClient
 	// TaskHandler is the client for interacting with the TaskHandler builders.
@@ -188,6 +203,9 @@ func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.APIKey = NewAPIKeyClient(c.config)
 	c.Adjustment = NewAdjustmentClient(c.config)
+	c.Alert = NewAlertClient(c.config)
+	c.AlertItem = NewAlertItemClient(c.config)
+	c.AlertReport = NewAlertReportClient(c.config)
 	c.Approver = NewApproverClient(c.config)
 	c.AuditEntry = NewAuditEntryClient(c.config)
 	c.BlocklistEntry = NewBlocklistEntryClient(c.config)
@@ -220,6 +238,7 @@ func (c *Client) init() {
 	c.MissedOccurrence = NewMissedOccurrenceClient(c.config)
 	c.Notice = NewNoticeClient(c.config)
 	c.PendingStop = NewPendingStopClient(c.config)
+	c.Receiver = NewReceiverClient(c.config)
 	c.Recipient = NewRecipientClient(c.config)
 	c.Replica = NewReplicaClient(c.config)
 	c.Request = NewRequestClient(c.config)
@@ -228,6 +247,7 @@ func (c *Client) init() {
 	c.SignIn = NewSignInClient(c.config)
 	c.SignInLink = NewSignInLinkClient(c.config)
 	c.StartLimit = NewStartLimitClient(c.config)
+	c.Subscription = NewSubscriptionClient(c.config)
 	c.Tally = NewTallyClient(c.config)
 	c.TaskHandler = NewTaskHandlerClient(c.config)
 	c.Transition = NewTransitionClient(c.config)
@@ -331,6 +351,9 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		config:           cfg,
 		APIKey:           NewAPIKeyClient(cfg),
 		Adjustment:       NewAdjustmentClient(cfg),
+		Alert:            NewAlertClient(cfg),
+		AlertItem:        NewAlertItemClient(cfg),
+		AlertReport:      NewAlertReportClient(cfg),
 		Approver:         NewApproverClient(cfg),
 		AuditEntry:       NewAuditEntryClient(cfg),
 		BlocklistEntry:   NewBlocklistEntryClient(cfg),
@@ -363,6 +386,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
 		Notice:           NewNoticeClient(cfg),
 		PendingStop:      NewPendingStopClient(cfg),
+		Receiver:         NewReceiverClient(cfg),
 		Recipient:        NewRecipientClient(cfg),
 		Replica:          NewReplicaClient(cfg),
 		Request:          NewRequestClient(cfg),
@@ -371,6 +395,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		SignIn:           NewSignInClient(cfg),
 		SignInLink:       NewSignInLinkClient(cfg),
 		StartLimit:       NewStartLimitClient(cfg),
+		Subscription:     NewSubscriptionClient(cfg),
 		Tally:            NewTallyClient(cfg),
 		TaskHandler:      NewTaskHandlerClient(cfg),
 		Transition:       NewTransitionClient(cfg),
@@ -401,6 +426,9 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		config:           cfg,
 		APIKey:           NewAPIKeyClient(cfg),
 		Adjustment:       NewAdjustmentClient(cfg),
+		Alert:            NewAlertClient(cfg),
+		AlertItem:        NewAlertItemClient(cfg),
+		AlertReport:      NewAlertReportClient(cfg),
 		Approver:         NewApproverClient(cfg),
 		AuditEntry:       NewAuditEntryClient(cfg),
 		BlocklistEntry:   NewBlocklistEntryClient(cfg),
@@ -433,6 +461,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
 		Notice:           NewNoticeClient(cfg),
 		PendingStop:      NewPendingStopClient(cfg),
+		Receiver:         NewReceiverClient(cfg),
 		Recipient:        NewRecipientClient(cfg),
 		Replica:          NewReplicaClient(cfg),
 		Request:          NewRequestClient(cfg),
@@ -441,6 +470,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		SignIn:           NewSignInClient(cfg),
 		SignInLink:       NewSignInLinkClient(cfg),
 		StartLimit:       NewStartLimitClient(cfg),
+		Subscription:     NewSubscriptionClient(cfg),
 		Tally:            NewTallyClient(cfg),
 		TaskHandler:      NewTaskHandlerClient(cfg),
 		Transition:       NewTransitionClient(cfg),
@@ -479,15 +509,17 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.APIKey, c.Adjustment, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker,
-		c.BulkItem, c.BulkOperation, c.CommandType, c.DatabaseState, c.Day, c.Device,
-		c.DeviceState, c.Erasure, c.Event, c.EventLog, c.Execution, c.FailingDuty,
-		c.GatewayStream, c.Hold, c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease,
-		c.LimitPlace, c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage,
-		c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop, c.Recipient,
+		c.APIKey, c.Adjustment, c.Alert, c.AlertItem, c.AlertReport, c.Approver,
+		c.AuditEntry, c.BlocklistEntry, c.Broker, c.BulkItem, c.BulkOperation,
+		c.CommandType, c.DatabaseState, c.Day, c.Device, c.DeviceState, c.Erasure,
+		c.Event, c.EventLog, c.Execution, c.FailingDuty, c.GatewayStream, c.Hold,
+		c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease, c.LimitPlace,
+		c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage, c.MailSettings,
+		c.MissedOccurrence, c.Notice, c.PendingStop, c.Receiver, c.Recipient,
 		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
-		c.StartLimit, c.Tally, c.TaskHandler, c.Transition, c.UsageRecord, c.Wakeup,
-		c.Workflow, c.WorkflowSchedule, c.WorkflowVersion, c.WriteCounter,
+		c.StartLimit, c.Subscription, c.Tally, c.TaskHandler, c.Transition,
+		c.UsageRecord, c.Wakeup, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
+		c.WriteCounter,
 	} {
 		n.Use(hooks...)
 	}
@@ -497,15 +529,17 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.APIKey, c.Adjustment, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker,
-		c.BulkItem, c.BulkOperation, c.CommandType, c.DatabaseState, c.Day, c.Device,
-		c.DeviceState, c.Erasure, c.Event, c.EventLog, c.Execution, c.FailingDuty,
-		c.GatewayStream, c.Hold, c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease,
-		c.LimitPlace, c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage,
-		c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop, c.Recipient,
+		c.APIKey, c.Adjustment, c.Alert, c.AlertItem, c.AlertReport, c.Approver,
+		c.AuditEntry, c.BlocklistEntry, c.Broker, c.BulkItem, c.BulkOperation,
+		c.CommandType, c.DatabaseState, c.Day, c.Device, c.DeviceState, c.Erasure,
+		c.Event, c.EventLog, c.Execution, c.FailingDuty, c.GatewayStream, c.Hold,
+		c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease, c.LimitPlace,
+		c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage, c.MailSettings,
+		c.MissedOccurrence, c.Notice, c.PendingStop, c.Receiver, c.Recipient,
 		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
-		c.StartLimit, c.Tally, c.TaskHandler, c.Transition, c.UsageRecord, c.Wakeup,
-		c.Workflow, c.WorkflowSchedule, c.WorkflowVersion, c.WriteCounter,
+		c.StartLimit, c.Subscription, c.Tally, c.TaskHandler, c.Transition,
+		c.UsageRecord, c.Wakeup, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
+		c.WriteCounter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -518,6 +552,12 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.APIKey.mutate(ctx, m)
 	case *AdjustmentMutation:
 		return c.Adjustment.mutate(ctx, m)
+	case *AlertMutation:
+		return c.Alert.mutate(ctx, m)
+	case *AlertItemMutation:
+		return c.AlertItem.mutate(ctx, m)
+	case *AlertReportMutation:
+		return c.AlertReport.mutate(ctx, m)
 	case *ApproverMutation:
 		return c.Approver.mutate(ctx, m)
 	case *AuditEntryMutation:
@@ -582,6 +622,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Notice.mutate(ctx, m)
 	case *PendingStopMutation:
 		return c.PendingStop.mutate(ctx, m)
+	case *ReceiverMutation:
+		return c.Receiver.mutate(ctx, m)
 	case *RecipientMutation:
 		return c.Recipient.mutate(ctx, m)
 	case *ReplicaMutation:
@@ -598,6 +640,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.SignInLink.mutate(ctx, m)
 	case *StartLimitMutation:
 		return c.StartLimit.mutate(ctx, m)
+	case *SubscriptionMutation:
+		return c.Subscription.mutate(ctx, m)
 	case *TallyMutation:
 		return c.Tally.mutate(ctx, m)
 	case *TaskHandlerMutation:
@@ -884,6 +928,405 @@ func (c *AdjustmentClient) mutate(ctx context.Context, m *AdjustmentMutation) (V
 		return (&AdjustmentDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Adjustment mutation op: %q", m.Op())
+	}
+}
+
+// AlertClient is a client for the Alert schema.
+type AlertClient struct {
+	config
+}
+
+// NewAlertClient returns a client for the Alert from the given config.
+func NewAlertClient(c config) *AlertClient {
+	return &AlertClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `alert.Hooks(f(g(h())))`.
+func (c *AlertClient) Use(hooks ...Hook) {
+	c.hooks.Alert = append(c.hooks.Alert, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `alert.Intercept(f(g(h())))`.
+func (c *AlertClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Alert = append(c.inters.Alert, interceptors...)
+}
+
+// Create returns a builder for creating a Alert entity.
+func (c *AlertClient) Create() *AlertCreate {
+	mutation := newAlertMutation(c.config, OpCreate)
+	return &AlertCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Alert entities.
+func (c *AlertClient) CreateBulk(builders ...*AlertCreate) *AlertCreateBulk {
+	return &AlertCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *AlertClient) MapCreateBulk(slice any, setFunc func(*AlertCreate, int)) *AlertCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &AlertCreateBulk{err: fmt.Errorf("calling to AlertClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*AlertCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &AlertCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Alert.
+func (c *AlertClient) Update() *AlertUpdate {
+	mutation := newAlertMutation(c.config, OpUpdate)
+	return &AlertUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *AlertClient) UpdateOne(_m *Alert) *AlertUpdateOne {
+	mutation := newAlertMutation(c.config, OpUpdateOne, withAlert(_m))
+	return &AlertUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *AlertClient) UpdateOneID(id int64) *AlertUpdateOne {
+	mutation := newAlertMutation(c.config, OpUpdateOne, withAlertID(id))
+	return &AlertUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Alert.
+func (c *AlertClient) Delete() *AlertDelete {
+	mutation := newAlertMutation(c.config, OpDelete)
+	return &AlertDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *AlertClient) DeleteOne(_m *Alert) *AlertDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *AlertClient) DeleteOneID(id int64) *AlertDeleteOne {
+	builder := c.Delete().Where(alert.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &AlertDeleteOne{builder}
+}
+
+// Query returns a query builder for Alert.
+func (c *AlertClient) Query() *AlertQuery {
+	return &AlertQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeAlert},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Alert entity by its id.
+func (c *AlertClient) Get(ctx context.Context, id int64) (*Alert, error) {
+	return c.Query().Where(alert.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *AlertClient) GetX(ctx context.Context, id int64) *Alert {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *AlertClient) Hooks() []Hook {
+	return c.hooks.Alert
+}
+
+// Interceptors returns the client interceptors.
+func (c *AlertClient) Interceptors() []Interceptor {
+	return c.inters.Alert
+}
+
+func (c *AlertClient) mutate(ctx context.Context, m *AlertMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&AlertCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&AlertUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&AlertUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&AlertDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Alert mutation op: %q", m.Op())
+	}
+}
+
+// AlertItemClient is a client for the AlertItem schema.
+type AlertItemClient struct {
+	config
+}
+
+// NewAlertItemClient returns a client for the AlertItem from the given config.
+func NewAlertItemClient(c config) *AlertItemClient {
+	return &AlertItemClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `alertitem.Hooks(f(g(h())))`.
+func (c *AlertItemClient) Use(hooks ...Hook) {
+	c.hooks.AlertItem = append(c.hooks.AlertItem, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `alertitem.Intercept(f(g(h())))`.
+func (c *AlertItemClient) Intercept(interceptors ...Interceptor) {
+	c.inters.AlertItem = append(c.inters.AlertItem, interceptors...)
+}
+
+// Create returns a builder for creating a AlertItem entity.
+func (c *AlertItemClient) Create() *AlertItemCreate {
+	mutation := newAlertItemMutation(c.config, OpCreate)
+	return &AlertItemCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of AlertItem entities.
+func (c *AlertItemClient) CreateBulk(builders ...*AlertItemCreate) *AlertItemCreateBulk {
+	return &AlertItemCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *AlertItemClient) MapCreateBulk(slice any, setFunc func(*AlertItemCreate, int)) *AlertItemCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &AlertItemCreateBulk{err: fmt.Errorf("calling to AlertItemClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*AlertItemCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &AlertItemCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for AlertItem.
+func (c *AlertItemClient) Update() *AlertItemUpdate {
+	mutation := newAlertItemMutation(c.config, OpUpdate)
+	return &AlertItemUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *AlertItemClient) UpdateOne(_m *AlertItem) *AlertItemUpdateOne {
+	mutation := newAlertItemMutation(c.config, OpUpdateOne, withAlertItem(_m))
+	return &AlertItemUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *AlertItemClient) UpdateOneID(id int64) *AlertItemUpdateOne {
+	mutation := newAlertItemMutation(c.config, OpUpdateOne, withAlertItemID(id))
+	return &AlertItemUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for AlertItem.
+func (c *AlertItemClient) Delete() *AlertItemDelete {
+	mutation := newAlertItemMutation(c.config, OpDelete)
+	return &AlertItemDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *AlertItemClient) DeleteOne(_m *AlertItem) *AlertItemDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *AlertItemClient) DeleteOneID(id int64) *AlertItemDeleteOne {
+	builder := c.Delete().Where(alertitem.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &AlertItemDeleteOne{builder}
+}
+
+// Query returns a query builder for AlertItem.
+func (c *AlertItemClient) Query() *AlertItemQuery {
+	return &AlertItemQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeAlertItem},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a AlertItem entity by its id.
+func (c *AlertItemClient) Get(ctx context.Context, id int64) (*AlertItem, error) {
+	return c.Query().Where(alertitem.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *AlertItemClient) GetX(ctx context.Context, id int64) *AlertItem {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *AlertItemClient) Hooks() []Hook {
+	return c.hooks.AlertItem
+}
+
+// Interceptors returns the client interceptors.
+func (c *AlertItemClient) Interceptors() []Interceptor {
+	return c.inters.AlertItem
+}
+
+func (c *AlertItemClient) mutate(ctx context.Context, m *AlertItemMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&AlertItemCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&AlertItemUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&AlertItemUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&AlertItemDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown AlertItem mutation op: %q", m.Op())
+	}
+}
+
+// AlertReportClient is a client for the AlertReport schema.
+type AlertReportClient struct {
+	config
+}
+
+// NewAlertReportClient returns a client for the AlertReport from the given config.
+func NewAlertReportClient(c config) *AlertReportClient {
+	return &AlertReportClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `alertreport.Hooks(f(g(h())))`.
+func (c *AlertReportClient) Use(hooks ...Hook) {
+	c.hooks.AlertReport = append(c.hooks.AlertReport, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `alertreport.Intercept(f(g(h())))`.
+func (c *AlertReportClient) Intercept(interceptors ...Interceptor) {
+	c.inters.AlertReport = append(c.inters.AlertReport, interceptors...)
+}
+
+// Create returns a builder for creating a AlertReport entity.
+func (c *AlertReportClient) Create() *AlertReportCreate {
+	mutation := newAlertReportMutation(c.config, OpCreate)
+	return &AlertReportCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of AlertReport entities.
+func (c *AlertReportClient) CreateBulk(builders ...*AlertReportCreate) *AlertReportCreateBulk {
+	return &AlertReportCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *AlertReportClient) MapCreateBulk(slice any, setFunc func(*AlertReportCreate, int)) *AlertReportCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &AlertReportCreateBulk{err: fmt.Errorf("calling to AlertReportClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*AlertReportCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &AlertReportCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for AlertReport.
+func (c *AlertReportClient) Update() *AlertReportUpdate {
+	mutation := newAlertReportMutation(c.config, OpUpdate)
+	return &AlertReportUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *AlertReportClient) UpdateOne(_m *AlertReport) *AlertReportUpdateOne {
+	mutation := newAlertReportMutation(c.config, OpUpdateOne, withAlertReport(_m))
+	return &AlertReportUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *AlertReportClient) UpdateOneID(id int64) *AlertReportUpdateOne {
+	mutation := newAlertReportMutation(c.config, OpUpdateOne, withAlertReportID(id))
+	return &AlertReportUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for AlertReport.
+func (c *AlertReportClient) Delete() *AlertReportDelete {
+	mutation := newAlertReportMutation(c.config, OpDelete)
+	return &AlertReportDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *AlertReportClient) DeleteOne(_m *AlertReport) *AlertReportDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *AlertReportClient) DeleteOneID(id int64) *AlertReportDeleteOne {
+	builder := c.Delete().Where(alertreport.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &AlertReportDeleteOne{builder}
+}
+
+// Query returns a query builder for AlertReport.
+func (c *AlertReportClient) Query() *AlertReportQuery {
+	return &AlertReportQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeAlertReport},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a AlertReport entity by its id.
+func (c *AlertReportClient) Get(ctx context.Context, id int64) (*AlertReport, error) {
+	return c.Query().Where(alertreport.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *AlertReportClient) GetX(ctx context.Context, id int64) *AlertReport {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *AlertReportClient) Hooks() []Hook {
+	return c.hooks.AlertReport
+}
+
+// Interceptors returns the client interceptors.
+func (c *AlertReportClient) Interceptors() []Interceptor {
+	return c.inters.AlertReport
+}
+
+func (c *AlertReportClient) mutate(ctx context.Context, m *AlertReportMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&AlertReportCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&AlertReportUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&AlertReportUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&AlertReportDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown AlertReport mutation op: %q", m.Op())
 	}
 }
 
@@ -5272,6 +5715,155 @@ func (c *PendingStopClient) mutate(ctx context.Context, m *PendingStopMutation) 
 	}
 }
 
+// ReceiverClient is a client for the Receiver schema.
+type ReceiverClient struct {
+	config
+}
+
+// NewReceiverClient returns a client for the Receiver from the given config.
+func NewReceiverClient(c config) *ReceiverClient {
+	return &ReceiverClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `receiver.Hooks(f(g(h())))`.
+func (c *ReceiverClient) Use(hooks ...Hook) {
+	c.hooks.Receiver = append(c.hooks.Receiver, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `receiver.Intercept(f(g(h())))`.
+func (c *ReceiverClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Receiver = append(c.inters.Receiver, interceptors...)
+}
+
+// Create returns a builder for creating a Receiver entity.
+func (c *ReceiverClient) Create() *ReceiverCreate {
+	mutation := newReceiverMutation(c.config, OpCreate)
+	return &ReceiverCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Receiver entities.
+func (c *ReceiverClient) CreateBulk(builders ...*ReceiverCreate) *ReceiverCreateBulk {
+	return &ReceiverCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ReceiverClient) MapCreateBulk(slice any, setFunc func(*ReceiverCreate, int)) *ReceiverCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ReceiverCreateBulk{err: fmt.Errorf("calling to ReceiverClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ReceiverCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ReceiverCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Receiver.
+func (c *ReceiverClient) Update() *ReceiverUpdate {
+	mutation := newReceiverMutation(c.config, OpUpdate)
+	return &ReceiverUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ReceiverClient) UpdateOne(_m *Receiver) *ReceiverUpdateOne {
+	mutation := newReceiverMutation(c.config, OpUpdateOne, withReceiver(_m))
+	return &ReceiverUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ReceiverClient) UpdateOneID(id int64) *ReceiverUpdateOne {
+	mutation := newReceiverMutation(c.config, OpUpdateOne, withReceiverID(id))
+	return &ReceiverUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Receiver.
+func (c *ReceiverClient) Delete() *ReceiverDelete {
+	mutation := newReceiverMutation(c.config, OpDelete)
+	return &ReceiverDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ReceiverClient) DeleteOne(_m *Receiver) *ReceiverDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ReceiverClient) DeleteOneID(id int64) *ReceiverDeleteOne {
+	builder := c.Delete().Where(receiver.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ReceiverDeleteOne{builder}
+}
+
+// Query returns a query builder for Receiver.
+func (c *ReceiverClient) Query() *ReceiverQuery {
+	return &ReceiverQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeReceiver},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Receiver entity by its id.
+func (c *ReceiverClient) Get(ctx context.Context, id int64) (*Receiver, error) {
+	return c.Query().Where(receiver.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ReceiverClient) GetX(ctx context.Context, id int64) *Receiver {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QuerySubscription queries the subscription edge of a Receiver.
+func (c *ReceiverClient) QuerySubscription(_m *Receiver) *SubscriptionQuery {
+	query := (&SubscriptionClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(receiver.Table, receiver.FieldID, id),
+			sqlgraph.To(subscription.Table, subscription.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, receiver.SubscriptionTable, receiver.SubscriptionColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *ReceiverClient) Hooks() []Hook {
+	return c.hooks.Receiver
+}
+
+// Interceptors returns the client interceptors.
+func (c *ReceiverClient) Interceptors() []Interceptor {
+	return c.inters.Receiver
+}
+
+func (c *ReceiverClient) mutate(ctx context.Context, m *ReceiverMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ReceiverCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ReceiverUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ReceiverUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ReceiverDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Receiver mutation op: %q", m.Op())
+	}
+}
+
 // RecipientClient is a client for the Recipient schema.
 type RecipientClient struct {
 	config
@@ -6413,6 +7005,155 @@ func (c *StartLimitClient) mutate(ctx context.Context, m *StartLimitMutation) (V
 		return (&StartLimitDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown StartLimit mutation op: %q", m.Op())
+	}
+}
+
+// SubscriptionClient is a client for the Subscription schema.
+type SubscriptionClient struct {
+	config
+}
+
+// NewSubscriptionClient returns a client for the Subscription from the given config.
+func NewSubscriptionClient(c config) *SubscriptionClient {
+	return &SubscriptionClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `subscription.Hooks(f(g(h())))`.
+func (c *SubscriptionClient) Use(hooks ...Hook) {
+	c.hooks.Subscription = append(c.hooks.Subscription, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `subscription.Intercept(f(g(h())))`.
+func (c *SubscriptionClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Subscription = append(c.inters.Subscription, interceptors...)
+}
+
+// Create returns a builder for creating a Subscription entity.
+func (c *SubscriptionClient) Create() *SubscriptionCreate {
+	mutation := newSubscriptionMutation(c.config, OpCreate)
+	return &SubscriptionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Subscription entities.
+func (c *SubscriptionClient) CreateBulk(builders ...*SubscriptionCreate) *SubscriptionCreateBulk {
+	return &SubscriptionCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SubscriptionClient) MapCreateBulk(slice any, setFunc func(*SubscriptionCreate, int)) *SubscriptionCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SubscriptionCreateBulk{err: fmt.Errorf("calling to SubscriptionClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SubscriptionCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SubscriptionCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Subscription.
+func (c *SubscriptionClient) Update() *SubscriptionUpdate {
+	mutation := newSubscriptionMutation(c.config, OpUpdate)
+	return &SubscriptionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SubscriptionClient) UpdateOne(_m *Subscription) *SubscriptionUpdateOne {
+	mutation := newSubscriptionMutation(c.config, OpUpdateOne, withSubscription(_m))
+	return &SubscriptionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SubscriptionClient) UpdateOneID(id int64) *SubscriptionUpdateOne {
+	mutation := newSubscriptionMutation(c.config, OpUpdateOne, withSubscriptionID(id))
+	return &SubscriptionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Subscription.
+func (c *SubscriptionClient) Delete() *SubscriptionDelete {
+	mutation := newSubscriptionMutation(c.config, OpDelete)
+	return &SubscriptionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SubscriptionClient) DeleteOne(_m *Subscription) *SubscriptionDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SubscriptionClient) DeleteOneID(id int64) *SubscriptionDeleteOne {
+	builder := c.Delete().Where(subscription.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SubscriptionDeleteOne{builder}
+}
+
+// Query returns a query builder for Subscription.
+func (c *SubscriptionClient) Query() *SubscriptionQuery {
+	return &SubscriptionQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSubscription},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Subscription entity by its id.
+func (c *SubscriptionClient) Get(ctx context.Context, id int64) (*Subscription, error) {
+	return c.Query().Where(subscription.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SubscriptionClient) GetX(ctx context.Context, id int64) *Subscription {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryReceivers queries the receivers edge of a Subscription.
+func (c *SubscriptionClient) QueryReceivers(_m *Subscription) *ReceiverQuery {
+	query := (&ReceiverClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(subscription.Table, subscription.FieldID, id),
+			sqlgraph.To(receiver.Table, receiver.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, subscription.ReceiversTable, subscription.ReceiversColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *SubscriptionClient) Hooks() []Hook {
+	return c.hooks.Subscription
+}
+
+// Interceptors returns the client interceptors.
+func (c *SubscriptionClient) Interceptors() []Interceptor {
+	return c.inters.Subscription
+}
+
+func (c *SubscriptionClient) mutate(ctx context.Context, m *SubscriptionMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SubscriptionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SubscriptionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SubscriptionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SubscriptionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Subscription mutation op: %q", m.Op())
 	}
 }
 
@@ -7632,23 +8373,25 @@ func (c *WriteCounterClient) mutate(ctx context.Context, m *WriteCounterMutation
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, Adjustment, Approver, AuditEntry, BlocklistEntry, Broker, BulkItem,
-		BulkOperation, CommandType, DatabaseState, Day, Device, DeviceState, Erasure,
-		Event, EventLog, Execution, FailingDuty, GatewayStream, Hold, HoldBatch,
-		HoldSelector, Job, JobRun, Lease, LimitPlace, LimitStart, LimitWaiter,
-		LimitWakeup, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
-		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink,
-		StartLimit, Tally, TaskHandler, Transition, UsageRecord, Wakeup, Workflow,
-		WorkflowSchedule, WorkflowVersion, WriteCounter []ent.Hook
+		APIKey, Adjustment, Alert, AlertItem, AlertReport, Approver, AuditEntry,
+		BlocklistEntry, Broker, BulkItem, BulkOperation, CommandType, DatabaseState,
+		Day, Device, DeviceState, Erasure, Event, EventLog, Execution, FailingDuty,
+		GatewayStream, Hold, HoldBatch, HoldSelector, Job, JobRun, Lease, LimitPlace,
+		LimitStart, LimitWaiter, LimitWakeup, MailImage, MailSettings,
+		MissedOccurrence, Notice, PendingStop, Receiver, Recipient, Replica, Request,
+		Roster, RosterEntry, SignIn, SignInLink, StartLimit, Subscription, Tally,
+		TaskHandler, Transition, UsageRecord, Wakeup, Workflow, WorkflowSchedule,
+		WorkflowVersion, WriteCounter []ent.Hook
 	}
 	inters struct {
-		APIKey, Adjustment, Approver, AuditEntry, BlocklistEntry, Broker, BulkItem,
-		BulkOperation, CommandType, DatabaseState, Day, Device, DeviceState, Erasure,
-		Event, EventLog, Execution, FailingDuty, GatewayStream, Hold, HoldBatch,
-		HoldSelector, Job, JobRun, Lease, LimitPlace, LimitStart, LimitWaiter,
-		LimitWakeup, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
-		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink,
-		StartLimit, Tally, TaskHandler, Transition, UsageRecord, Wakeup, Workflow,
-		WorkflowSchedule, WorkflowVersion, WriteCounter []ent.Interceptor
+		APIKey, Adjustment, Alert, AlertItem, AlertReport, Approver, AuditEntry,
+		BlocklistEntry, Broker, BulkItem, BulkOperation, CommandType, DatabaseState,
+		Day, Device, DeviceState, Erasure, Event, EventLog, Execution, FailingDuty,
+		GatewayStream, Hold, HoldBatch, HoldSelector, Job, JobRun, Lease, LimitPlace,
+		LimitStart, LimitWaiter, LimitWakeup, MailImage, MailSettings,
+		MissedOccurrence, Notice, PendingStop, Receiver, Recipient, Replica, Request,
+		Roster, RosterEntry, SignIn, SignInLink, StartLimit, Subscription, Tally,
+		TaskHandler, Transition, UsageRecord, Wakeup, Workflow, WorkflowSchedule,
+		WorkflowVersion, WriteCounter []ent.Interceptor
 	}
 )

@@ -30,6 +30,8 @@ type Device struct {
 	Latitude *float64 `json:"latitude,omitempty"`
 	// Longitude holds the value of the "longitude" field.
 	Longitude *float64 `json:"longitude,omitempty"`
+	// MaxSilence holds the value of the "max_silence" field.
+	MaxSilence time.Duration `json:"max_silence,omitempty"`
 	// Retired holds the value of the "retired" field.
 	Retired bool `json:"retired,omitempty"`
 	// Counts callers' changes; it is the etag.
@@ -52,7 +54,7 @@ func (*Device) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case device.FieldLatitude, device.FieldLongitude:
 			values[i] = new(sql.NullFloat64)
-		case device.FieldVersion:
+		case device.FieldMaxSilence, device.FieldVersion:
 			values[i] = new(sql.NullInt64)
 		case device.FieldID, device.FieldName, device.FieldAddress, device.FieldTimezone:
 			values[i] = new(sql.NullString)
@@ -118,6 +120,12 @@ func (_m *Device) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Longitude = new(float64)
 				*_m.Longitude = value.Float64
+			}
+		case device.FieldMaxSilence:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field max_silence", values[i])
+			} else if value.Valid {
+				_m.MaxSilence = time.Duration(value.Int64)
 			}
 		case device.FieldRetired:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -200,6 +208,9 @@ func (_m *Device) String() string {
 		builder.WriteString("longitude=")
 		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("max_silence=")
+	builder.WriteString(fmt.Sprintf("%v", _m.MaxSilence))
 	builder.WriteString(", ")
 	builder.WriteString("retired=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Retired))

@@ -75,6 +75,20 @@ func (_c *DeviceCreate) SetNillableLongitude(v *float64) *DeviceCreate {
 	return _c
 }
 
+// SetMaxSilence sets the "max_silence" field.
+func (_c *DeviceCreate) SetMaxSilence(v time.Duration) *DeviceCreate {
+	_c.mutation.SetMaxSilence(v)
+	return _c
+}
+
+// SetNillableMaxSilence sets the "max_silence" field if the given value is not nil.
+func (_c *DeviceCreate) SetNillableMaxSilence(v *time.Duration) *DeviceCreate {
+	if v != nil {
+		_c.SetMaxSilence(*v)
+	}
+	return _c
+}
+
 // SetRetired sets the "retired" field.
 func (_c *DeviceCreate) SetRetired(v bool) *DeviceCreate {
 	_c.mutation.SetRetired(v)
@@ -156,6 +170,10 @@ func (_c *DeviceCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *DeviceCreate) defaults() {
+	if _, ok := _c.mutation.MaxSilence(); !ok {
+		v := device.DefaultMaxSilence
+		_c.mutation.SetMaxSilence(v)
+	}
 	if _, ok := _c.mutation.Retired(); !ok {
 		v := device.DefaultRetired
 		_c.mutation.SetRetired(v)
@@ -179,6 +197,9 @@ func (_c *DeviceCreate) check() error {
 	}
 	if _, ok := _c.mutation.Timezone(); !ok {
 		return &ValidationError{Name: "timezone", err: errors.New(`ent: missing required field "Device.timezone"`)}
+	}
+	if _, ok := _c.mutation.MaxSilence(); !ok {
+		return &ValidationError{Name: "max_silence", err: errors.New(`ent: missing required field "Device.max_silence"`)}
 	}
 	if _, ok := _c.mutation.Retired(); !ok {
 		return &ValidationError{Name: "retired", err: errors.New(`ent: missing required field "Device.retired"`)}
@@ -251,6 +272,10 @@ func (_c *DeviceCreate) createSpec() (*Device, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Longitude(); ok {
 		_spec.SetField(device.FieldLongitude, field.TypeFloat64, value)
 		_node.Longitude = &value
+	}
+	if value, ok := _c.mutation.MaxSilence(); ok {
+		_spec.SetField(device.FieldMaxSilence, field.TypeInt64, value)
+		_node.MaxSilence = value
 	}
 	if value, ok := _c.mutation.Retired(); ok {
 		_spec.SetField(device.FieldRetired, field.TypeBool, value)
@@ -413,6 +438,24 @@ func (u *DeviceUpsert) AddLongitude(v float64) *DeviceUpsert {
 // ClearLongitude clears the value of the "longitude" field.
 func (u *DeviceUpsert) ClearLongitude() *DeviceUpsert {
 	u.SetNull(device.FieldLongitude)
+	return u
+}
+
+// SetMaxSilence sets the "max_silence" field.
+func (u *DeviceUpsert) SetMaxSilence(v time.Duration) *DeviceUpsert {
+	u.Set(device.FieldMaxSilence, v)
+	return u
+}
+
+// UpdateMaxSilence sets the "max_silence" field to the value that was provided on create.
+func (u *DeviceUpsert) UpdateMaxSilence() *DeviceUpsert {
+	u.SetExcluded(device.FieldMaxSilence)
+	return u
+}
+
+// AddMaxSilence adds v to the "max_silence" field.
+func (u *DeviceUpsert) AddMaxSilence(v time.Duration) *DeviceUpsert {
+	u.Add(device.FieldMaxSilence, v)
 	return u
 }
 
@@ -618,6 +661,27 @@ func (u *DeviceUpsertOne) UpdateLongitude() *DeviceUpsertOne {
 func (u *DeviceUpsertOne) ClearLongitude() *DeviceUpsertOne {
 	return u.Update(func(s *DeviceUpsert) {
 		s.ClearLongitude()
+	})
+}
+
+// SetMaxSilence sets the "max_silence" field.
+func (u *DeviceUpsertOne) SetMaxSilence(v time.Duration) *DeviceUpsertOne {
+	return u.Update(func(s *DeviceUpsert) {
+		s.SetMaxSilence(v)
+	})
+}
+
+// AddMaxSilence adds v to the "max_silence" field.
+func (u *DeviceUpsertOne) AddMaxSilence(v time.Duration) *DeviceUpsertOne {
+	return u.Update(func(s *DeviceUpsert) {
+		s.AddMaxSilence(v)
+	})
+}
+
+// UpdateMaxSilence sets the "max_silence" field to the value that was provided on create.
+func (u *DeviceUpsertOne) UpdateMaxSilence() *DeviceUpsertOne {
+	return u.Update(func(s *DeviceUpsert) {
+		s.UpdateMaxSilence()
 	})
 }
 
@@ -997,6 +1061,27 @@ func (u *DeviceUpsertBulk) UpdateLongitude() *DeviceUpsertBulk {
 func (u *DeviceUpsertBulk) ClearLongitude() *DeviceUpsertBulk {
 	return u.Update(func(s *DeviceUpsert) {
 		s.ClearLongitude()
+	})
+}
+
+// SetMaxSilence sets the "max_silence" field.
+func (u *DeviceUpsertBulk) SetMaxSilence(v time.Duration) *DeviceUpsertBulk {
+	return u.Update(func(s *DeviceUpsert) {
+		s.SetMaxSilence(v)
+	})
+}
+
+// AddMaxSilence adds v to the "max_silence" field.
+func (u *DeviceUpsertBulk) AddMaxSilence(v time.Duration) *DeviceUpsertBulk {
+	return u.Update(func(s *DeviceUpsert) {
+		s.AddMaxSilence(v)
+	})
+}
+
+// UpdateMaxSilence sets the "max_silence" field to the value that was provided on create.
+func (u *DeviceUpsertBulk) UpdateMaxSilence() *DeviceUpsertBulk {
+	return u.Update(func(s *DeviceUpsert) {
+		s.UpdateMaxSilence()
 	})
 }
 

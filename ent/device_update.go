@@ -130,6 +130,27 @@ func (_u *DeviceUpdate) ClearLongitude() *DeviceUpdate {
 	return _u
 }
 
+// SetMaxSilence sets the "max_silence" field.
+func (_u *DeviceUpdate) SetMaxSilence(v time.Duration) *DeviceUpdate {
+	_u.mutation.ResetMaxSilence()
+	_u.mutation.SetMaxSilence(v)
+	return _u
+}
+
+// SetNillableMaxSilence sets the "max_silence" field if the given value is not nil.
+func (_u *DeviceUpdate) SetNillableMaxSilence(v *time.Duration) *DeviceUpdate {
+	if v != nil {
+		_u.SetMaxSilence(*v)
+	}
+	return _u
+}
+
+// AddMaxSilence adds value to the "max_silence" field.
+func (_u *DeviceUpdate) AddMaxSilence(v time.Duration) *DeviceUpdate {
+	_u.mutation.AddMaxSilence(v)
+	return _u
+}
+
 // SetRetired sets the "retired" field.
 func (_u *DeviceUpdate) SetRetired(v bool) *DeviceUpdate {
 	_u.mutation.SetRetired(v)
@@ -249,6 +270,12 @@ func (_u *DeviceUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.LongitudeCleared() {
 		_spec.ClearField(device.FieldLongitude, field.TypeFloat64)
+	}
+	if value, ok := _u.mutation.MaxSilence(); ok {
+		_spec.SetField(device.FieldMaxSilence, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMaxSilence(); ok {
+		_spec.AddField(device.FieldMaxSilence, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Retired(); ok {
 		_spec.SetField(device.FieldRetired, field.TypeBool, value)
@@ -381,6 +408,27 @@ func (_u *DeviceUpdateOne) AddLongitude(v float64) *DeviceUpdateOne {
 // ClearLongitude clears the value of the "longitude" field.
 func (_u *DeviceUpdateOne) ClearLongitude() *DeviceUpdateOne {
 	_u.mutation.ClearLongitude()
+	return _u
+}
+
+// SetMaxSilence sets the "max_silence" field.
+func (_u *DeviceUpdateOne) SetMaxSilence(v time.Duration) *DeviceUpdateOne {
+	_u.mutation.ResetMaxSilence()
+	_u.mutation.SetMaxSilence(v)
+	return _u
+}
+
+// SetNillableMaxSilence sets the "max_silence" field if the given value is not nil.
+func (_u *DeviceUpdateOne) SetNillableMaxSilence(v *time.Duration) *DeviceUpdateOne {
+	if v != nil {
+		_u.SetMaxSilence(*v)
+	}
+	return _u
+}
+
+// AddMaxSilence adds value to the "max_silence" field.
+func (_u *DeviceUpdateOne) AddMaxSilence(v time.Duration) *DeviceUpdateOne {
+	_u.mutation.AddMaxSilence(v)
 	return _u
 }
 
@@ -533,6 +581,12 @@ func (_u *DeviceUpdateOne) sqlSave(ctx context.Context) (_node *Device, err erro
 	}
 	if _u.mutation.LongitudeCleared() {
 		_spec.ClearField(device.FieldLongitude, field.TypeFloat64)
+	}
+	if value, ok := _u.mutation.MaxSilence(); ok {
+		_spec.SetField(device.FieldMaxSilence, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMaxSilence(); ok {
+		_spec.AddField(device.FieldMaxSilence, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Retired(); ok {
 		_spec.SetField(device.FieldRetired, field.TypeBool, value)

@@ -13,6 +13,9 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/dakik-dev/dakik/ent/adjustment"
+	"github.com/dakik-dev/dakik/ent/alert"
+	"github.com/dakik-dev/dakik/ent/alertitem"
+	"github.com/dakik-dev/dakik/ent/alertreport"
 	"github.com/dakik-dev/dakik/ent/apikey"
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
@@ -46,6 +49,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/pendingstop"
+	"github.com/dakik-dev/dakik/ent/receiver"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/replica"
 	"github.com/dakik-dev/dakik/ent/request"
@@ -54,6 +58,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/signin"
 	"github.com/dakik-dev/dakik/ent/signinlink"
 	"github.com/dakik-dev/dakik/ent/startlimit"
+	"github.com/dakik-dev/dakik/ent/subscription"
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/taskhandler"
 	"github.com/dakik-dev/dakik/ent/transition"
@@ -125,6 +130,9 @@ func checkColumn(t, c string) error {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			apikey.Table:           apikey.ValidColumn,
 			adjustment.Table:       adjustment.ValidColumn,
+			alert.Table:            alert.ValidColumn,
+			alertitem.Table:        alertitem.ValidColumn,
+			alertreport.Table:      alertreport.ValidColumn,
 			approver.Table:         approver.ValidColumn,
 			auditentry.Table:       auditentry.ValidColumn,
 			blocklistentry.Table:   blocklistentry.ValidColumn,
@@ -157,6 +165,7 @@ func checkColumn(t, c string) error {
 			missedoccurrence.Table: missedoccurrence.ValidColumn,
 			notice.Table:           notice.ValidColumn,
 			pendingstop.Table:      pendingstop.ValidColumn,
+			receiver.Table:         receiver.ValidColumn,
 			recipient.Table:        recipient.ValidColumn,
 			replica.Table:          replica.ValidColumn,
 			request.Table:          request.ValidColumn,
@@ -165,6 +174,7 @@ func checkColumn(t, c string) error {
 			signin.Table:           signin.ValidColumn,
 			signinlink.Table:       signinlink.ValidColumn,
 			startlimit.Table:       startlimit.ValidColumn,
+			subscription.Table:     subscription.ValidColumn,
 			tally.Table:            tally.ValidColumn,
 			taskhandler.Table:      taskhandler.ValidColumn,
 			transition.Table:       transition.ValidColumn,

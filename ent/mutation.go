@@ -13,6 +13,9 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/dakik-dev/dakik/ent/adjustment"
+	"github.com/dakik-dev/dakik/ent/alert"
+	"github.com/dakik-dev/dakik/ent/alertitem"
+	"github.com/dakik-dev/dakik/ent/alertreport"
 	"github.com/dakik-dev/dakik/ent/apikey"
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
@@ -47,6 +50,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/pendingstop"
 	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/ent/receiver"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/replica"
 	"github.com/dakik-dev/dakik/ent/request"
@@ -55,6 +59,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/signin"
 	"github.com/dakik-dev/dakik/ent/signinlink"
 	"github.com/dakik-dev/dakik/ent/startlimit"
+	"github.com/dakik-dev/dakik/ent/subscription"
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/taskhandler"
 	"github.com/dakik-dev/dakik/ent/transition"
@@ -78,6 +83,9 @@ const (
 	// Node types.
 	TypeAPIKey           = "APIKey"
 	TypeAdjustment       = "Adjustment"
+	TypeAlert            = "Alert"
+	TypeAlertItem        = "AlertItem"
+	TypeAlertReport      = "AlertReport"
 	TypeApprover         = "Approver"
 	TypeAuditEntry       = "AuditEntry"
 	TypeBlocklistEntry   = "BlocklistEntry"
@@ -110,6 +118,7 @@ const (
 	TypeMissedOccurrence = "MissedOccurrence"
 	TypeNotice           = "Notice"
 	TypePendingStop      = "PendingStop"
+	TypeReceiver         = "Receiver"
 	TypeRecipient        = "Recipient"
 	TypeReplica          = "Replica"
 	TypeRequest          = "Request"
@@ -118,6 +127,7 @@ const (
 	TypeSignIn           = "SignIn"
 	TypeSignInLink       = "SignInLink"
 	TypeStartLimit       = "StartLimit"
+	TypeSubscription     = "Subscription"
 	TypeTally            = "Tally"
 	TypeTaskHandler      = "TaskHandler"
 	TypeTransition       = "Transition"
@@ -1543,6 +1553,2507 @@ func (m *AdjustmentMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *AdjustmentMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Adjustment edge %s", name)
+}
+
+// AlertMutation represents an operation that mutates the Alert nodes in the graph.
+type AlertMutation struct {
+	config
+	op                Op
+	typ               string
+	id                *int64
+	cause             *string
+	arguments         *map[string]string
+	revision          *int64
+	addrevision       *int64
+	open_count        *int32
+	addopen_count     *int32
+	total_count       *int32
+	addtotal_count    *int32
+	example_ids       *[]int64
+	appendexample_ids []int64
+	opened_at         *time.Time
+	resolved_at       *time.Time
+	acknowledged_by   *string
+	clearedFields     map[string]struct{}
+	done              bool
+	oldValue          func(context.Context) (*Alert, error)
+	predicates        []predicate.Alert
+}
+
+var _ ent.Mutation = (*AlertMutation)(nil)
+
+// alertOption allows management of the mutation configuration using functional options.
+type alertOption func(*AlertMutation)
+
+// newAlertMutation creates new mutation for the Alert entity.
+func newAlertMutation(c config, op Op, opts ...alertOption) *AlertMutation {
+	m := &AlertMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeAlert,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withAlertID sets the ID field of the mutation.
+func withAlertID(id int64) alertOption {
+	return func(m *AlertMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Alert
+		)
+		m.oldValue = func(ctx context.Context) (*Alert, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Alert.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withAlert sets the old Alert of the mutation.
+func withAlert(node *Alert) alertOption {
+	return func(m *AlertMutation) {
+		m.oldValue = func(context.Context) (*Alert, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m AlertMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m AlertMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *AlertMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *AlertMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Alert.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCause sets the "cause" field.
+func (m *AlertMutation) SetCause(s string) {
+	m.cause = &s
+}
+
+// Cause returns the value of the "cause" field in the mutation.
+func (m *AlertMutation) Cause() (r string, exists bool) {
+	v := m.cause
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCause returns the old "cause" field's value of the Alert entity.
+// If the Alert object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertMutation) OldCause(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCause is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCause requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCause: %w", err)
+	}
+	return oldValue.Cause, nil
+}
+
+// ResetCause resets all changes to the "cause" field.
+func (m *AlertMutation) ResetCause() {
+	m.cause = nil
+}
+
+// SetArguments sets the "arguments" field.
+func (m *AlertMutation) SetArguments(value map[string]string) {
+	m.arguments = &value
+}
+
+// Arguments returns the value of the "arguments" field in the mutation.
+func (m *AlertMutation) Arguments() (r map[string]string, exists bool) {
+	v := m.arguments
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldArguments returns the old "arguments" field's value of the Alert entity.
+// If the Alert object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertMutation) OldArguments(ctx context.Context) (v map[string]string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldArguments is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldArguments requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldArguments: %w", err)
+	}
+	return oldValue.Arguments, nil
+}
+
+// ResetArguments resets all changes to the "arguments" field.
+func (m *AlertMutation) ResetArguments() {
+	m.arguments = nil
+}
+
+// SetRevision sets the "revision" field.
+func (m *AlertMutation) SetRevision(i int64) {
+	m.revision = &i
+	m.addrevision = nil
+}
+
+// Revision returns the value of the "revision" field in the mutation.
+func (m *AlertMutation) Revision() (r int64, exists bool) {
+	v := m.revision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRevision returns the old "revision" field's value of the Alert entity.
+// If the Alert object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertMutation) OldRevision(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRevision is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRevision requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRevision: %w", err)
+	}
+	return oldValue.Revision, nil
+}
+
+// AddRevision adds i to the "revision" field.
+func (m *AlertMutation) AddRevision(i int64) {
+	if m.addrevision != nil {
+		*m.addrevision += i
+	} else {
+		m.addrevision = &i
+	}
+}
+
+// AddedRevision returns the value that was added to the "revision" field in this mutation.
+func (m *AlertMutation) AddedRevision() (r int64, exists bool) {
+	v := m.addrevision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRevision resets all changes to the "revision" field.
+func (m *AlertMutation) ResetRevision() {
+	m.revision = nil
+	m.addrevision = nil
+}
+
+// SetOpenCount sets the "open_count" field.
+func (m *AlertMutation) SetOpenCount(i int32) {
+	m.open_count = &i
+	m.addopen_count = nil
+}
+
+// OpenCount returns the value of the "open_count" field in the mutation.
+func (m *AlertMutation) OpenCount() (r int32, exists bool) {
+	v := m.open_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOpenCount returns the old "open_count" field's value of the Alert entity.
+// If the Alert object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertMutation) OldOpenCount(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOpenCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOpenCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOpenCount: %w", err)
+	}
+	return oldValue.OpenCount, nil
+}
+
+// AddOpenCount adds i to the "open_count" field.
+func (m *AlertMutation) AddOpenCount(i int32) {
+	if m.addopen_count != nil {
+		*m.addopen_count += i
+	} else {
+		m.addopen_count = &i
+	}
+}
+
+// AddedOpenCount returns the value that was added to the "open_count" field in this mutation.
+func (m *AlertMutation) AddedOpenCount() (r int32, exists bool) {
+	v := m.addopen_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetOpenCount resets all changes to the "open_count" field.
+func (m *AlertMutation) ResetOpenCount() {
+	m.open_count = nil
+	m.addopen_count = nil
+}
+
+// SetTotalCount sets the "total_count" field.
+func (m *AlertMutation) SetTotalCount(i int32) {
+	m.total_count = &i
+	m.addtotal_count = nil
+}
+
+// TotalCount returns the value of the "total_count" field in the mutation.
+func (m *AlertMutation) TotalCount() (r int32, exists bool) {
+	v := m.total_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTotalCount returns the old "total_count" field's value of the Alert entity.
+// If the Alert object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertMutation) OldTotalCount(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTotalCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTotalCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTotalCount: %w", err)
+	}
+	return oldValue.TotalCount, nil
+}
+
+// AddTotalCount adds i to the "total_count" field.
+func (m *AlertMutation) AddTotalCount(i int32) {
+	if m.addtotal_count != nil {
+		*m.addtotal_count += i
+	} else {
+		m.addtotal_count = &i
+	}
+}
+
+// AddedTotalCount returns the value that was added to the "total_count" field in this mutation.
+func (m *AlertMutation) AddedTotalCount() (r int32, exists bool) {
+	v := m.addtotal_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetTotalCount resets all changes to the "total_count" field.
+func (m *AlertMutation) ResetTotalCount() {
+	m.total_count = nil
+	m.addtotal_count = nil
+}
+
+// SetExampleIds sets the "example_ids" field.
+func (m *AlertMutation) SetExampleIds(i []int64) {
+	m.example_ids = &i
+	m.appendexample_ids = nil
+}
+
+// ExampleIds returns the value of the "example_ids" field in the mutation.
+func (m *AlertMutation) ExampleIds() (r []int64, exists bool) {
+	v := m.example_ids
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExampleIds returns the old "example_ids" field's value of the Alert entity.
+// If the Alert object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertMutation) OldExampleIds(ctx context.Context) (v []int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExampleIds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExampleIds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExampleIds: %w", err)
+	}
+	return oldValue.ExampleIds, nil
+}
+
+// AppendExampleIds adds i to the "example_ids" field.
+func (m *AlertMutation) AppendExampleIds(i []int64) {
+	m.appendexample_ids = append(m.appendexample_ids, i...)
+}
+
+// AppendedExampleIds returns the list of values that were appended to the "example_ids" field in this mutation.
+func (m *AlertMutation) AppendedExampleIds() ([]int64, bool) {
+	if len(m.appendexample_ids) == 0 {
+		return nil, false
+	}
+	return m.appendexample_ids, true
+}
+
+// ClearExampleIds clears the value of the "example_ids" field.
+func (m *AlertMutation) ClearExampleIds() {
+	m.example_ids = nil
+	m.appendexample_ids = nil
+	m.clearedFields[alert.FieldExampleIds] = struct{}{}
+}
+
+// ExampleIdsCleared returns if the "example_ids" field was cleared in this mutation.
+func (m *AlertMutation) ExampleIdsCleared() bool {
+	_, ok := m.clearedFields[alert.FieldExampleIds]
+	return ok
+}
+
+// ResetExampleIds resets all changes to the "example_ids" field.
+func (m *AlertMutation) ResetExampleIds() {
+	m.example_ids = nil
+	m.appendexample_ids = nil
+	delete(m.clearedFields, alert.FieldExampleIds)
+}
+
+// SetOpenedAt sets the "opened_at" field.
+func (m *AlertMutation) SetOpenedAt(t time.Time) {
+	m.opened_at = &t
+}
+
+// OpenedAt returns the value of the "opened_at" field in the mutation.
+func (m *AlertMutation) OpenedAt() (r time.Time, exists bool) {
+	v := m.opened_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOpenedAt returns the old "opened_at" field's value of the Alert entity.
+// If the Alert object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertMutation) OldOpenedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOpenedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOpenedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOpenedAt: %w", err)
+	}
+	return oldValue.OpenedAt, nil
+}
+
+// ResetOpenedAt resets all changes to the "opened_at" field.
+func (m *AlertMutation) ResetOpenedAt() {
+	m.opened_at = nil
+}
+
+// SetResolvedAt sets the "resolved_at" field.
+func (m *AlertMutation) SetResolvedAt(t time.Time) {
+	m.resolved_at = &t
+}
+
+// ResolvedAt returns the value of the "resolved_at" field in the mutation.
+func (m *AlertMutation) ResolvedAt() (r time.Time, exists bool) {
+	v := m.resolved_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldResolvedAt returns the old "resolved_at" field's value of the Alert entity.
+// If the Alert object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertMutation) OldResolvedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldResolvedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldResolvedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldResolvedAt: %w", err)
+	}
+	return oldValue.ResolvedAt, nil
+}
+
+// ClearResolvedAt clears the value of the "resolved_at" field.
+func (m *AlertMutation) ClearResolvedAt() {
+	m.resolved_at = nil
+	m.clearedFields[alert.FieldResolvedAt] = struct{}{}
+}
+
+// ResolvedAtCleared returns if the "resolved_at" field was cleared in this mutation.
+func (m *AlertMutation) ResolvedAtCleared() bool {
+	_, ok := m.clearedFields[alert.FieldResolvedAt]
+	return ok
+}
+
+// ResetResolvedAt resets all changes to the "resolved_at" field.
+func (m *AlertMutation) ResetResolvedAt() {
+	m.resolved_at = nil
+	delete(m.clearedFields, alert.FieldResolvedAt)
+}
+
+// SetAcknowledgedBy sets the "acknowledged_by" field.
+func (m *AlertMutation) SetAcknowledgedBy(s string) {
+	m.acknowledged_by = &s
+}
+
+// AcknowledgedBy returns the value of the "acknowledged_by" field in the mutation.
+func (m *AlertMutation) AcknowledgedBy() (r string, exists bool) {
+	v := m.acknowledged_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAcknowledgedBy returns the old "acknowledged_by" field's value of the Alert entity.
+// If the Alert object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertMutation) OldAcknowledgedBy(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAcknowledgedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAcknowledgedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAcknowledgedBy: %w", err)
+	}
+	return oldValue.AcknowledgedBy, nil
+}
+
+// ResetAcknowledgedBy resets all changes to the "acknowledged_by" field.
+func (m *AlertMutation) ResetAcknowledgedBy() {
+	m.acknowledged_by = nil
+}
+
+// Where appends a list predicates to the AlertMutation builder.
+func (m *AlertMutation) Where(ps ...predicate.Alert) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the AlertMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *AlertMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Alert, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *AlertMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *AlertMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Alert).
+func (m *AlertMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *AlertMutation) Fields() []string {
+	fields := make([]string, 0, 9)
+	if m.cause != nil {
+		fields = append(fields, alert.FieldCause)
+	}
+	if m.arguments != nil {
+		fields = append(fields, alert.FieldArguments)
+	}
+	if m.revision != nil {
+		fields = append(fields, alert.FieldRevision)
+	}
+	if m.open_count != nil {
+		fields = append(fields, alert.FieldOpenCount)
+	}
+	if m.total_count != nil {
+		fields = append(fields, alert.FieldTotalCount)
+	}
+	if m.example_ids != nil {
+		fields = append(fields, alert.FieldExampleIds)
+	}
+	if m.opened_at != nil {
+		fields = append(fields, alert.FieldOpenedAt)
+	}
+	if m.resolved_at != nil {
+		fields = append(fields, alert.FieldResolvedAt)
+	}
+	if m.acknowledged_by != nil {
+		fields = append(fields, alert.FieldAcknowledgedBy)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *AlertMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case alert.FieldCause:
+		return m.Cause()
+	case alert.FieldArguments:
+		return m.Arguments()
+	case alert.FieldRevision:
+		return m.Revision()
+	case alert.FieldOpenCount:
+		return m.OpenCount()
+	case alert.FieldTotalCount:
+		return m.TotalCount()
+	case alert.FieldExampleIds:
+		return m.ExampleIds()
+	case alert.FieldOpenedAt:
+		return m.OpenedAt()
+	case alert.FieldResolvedAt:
+		return m.ResolvedAt()
+	case alert.FieldAcknowledgedBy:
+		return m.AcknowledgedBy()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *AlertMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case alert.FieldCause:
+		return m.OldCause(ctx)
+	case alert.FieldArguments:
+		return m.OldArguments(ctx)
+	case alert.FieldRevision:
+		return m.OldRevision(ctx)
+	case alert.FieldOpenCount:
+		return m.OldOpenCount(ctx)
+	case alert.FieldTotalCount:
+		return m.OldTotalCount(ctx)
+	case alert.FieldExampleIds:
+		return m.OldExampleIds(ctx)
+	case alert.FieldOpenedAt:
+		return m.OldOpenedAt(ctx)
+	case alert.FieldResolvedAt:
+		return m.OldResolvedAt(ctx)
+	case alert.FieldAcknowledgedBy:
+		return m.OldAcknowledgedBy(ctx)
+	}
+	return nil, fmt.Errorf("unknown Alert field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AlertMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case alert.FieldCause:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCause(v)
+		return nil
+	case alert.FieldArguments:
+		v, ok := value.(map[string]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetArguments(v)
+		return nil
+	case alert.FieldRevision:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRevision(v)
+		return nil
+	case alert.FieldOpenCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOpenCount(v)
+		return nil
+	case alert.FieldTotalCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTotalCount(v)
+		return nil
+	case alert.FieldExampleIds:
+		v, ok := value.([]int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExampleIds(v)
+		return nil
+	case alert.FieldOpenedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOpenedAt(v)
+		return nil
+	case alert.FieldResolvedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetResolvedAt(v)
+		return nil
+	case alert.FieldAcknowledgedBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAcknowledgedBy(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Alert field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *AlertMutation) AddedFields() []string {
+	var fields []string
+	if m.addrevision != nil {
+		fields = append(fields, alert.FieldRevision)
+	}
+	if m.addopen_count != nil {
+		fields = append(fields, alert.FieldOpenCount)
+	}
+	if m.addtotal_count != nil {
+		fields = append(fields, alert.FieldTotalCount)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *AlertMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case alert.FieldRevision:
+		return m.AddedRevision()
+	case alert.FieldOpenCount:
+		return m.AddedOpenCount()
+	case alert.FieldTotalCount:
+		return m.AddedTotalCount()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AlertMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case alert.FieldRevision:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRevision(v)
+		return nil
+	case alert.FieldOpenCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddOpenCount(v)
+		return nil
+	case alert.FieldTotalCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddTotalCount(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Alert numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *AlertMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(alert.FieldExampleIds) {
+		fields = append(fields, alert.FieldExampleIds)
+	}
+	if m.FieldCleared(alert.FieldResolvedAt) {
+		fields = append(fields, alert.FieldResolvedAt)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *AlertMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *AlertMutation) ClearField(name string) error {
+	switch name {
+	case alert.FieldExampleIds:
+		m.ClearExampleIds()
+		return nil
+	case alert.FieldResolvedAt:
+		m.ClearResolvedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Alert nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *AlertMutation) ResetField(name string) error {
+	switch name {
+	case alert.FieldCause:
+		m.ResetCause()
+		return nil
+	case alert.FieldArguments:
+		m.ResetArguments()
+		return nil
+	case alert.FieldRevision:
+		m.ResetRevision()
+		return nil
+	case alert.FieldOpenCount:
+		m.ResetOpenCount()
+		return nil
+	case alert.FieldTotalCount:
+		m.ResetTotalCount()
+		return nil
+	case alert.FieldExampleIds:
+		m.ResetExampleIds()
+		return nil
+	case alert.FieldOpenedAt:
+		m.ResetOpenedAt()
+		return nil
+	case alert.FieldResolvedAt:
+		m.ResetResolvedAt()
+		return nil
+	case alert.FieldAcknowledgedBy:
+		m.ResetAcknowledgedBy()
+		return nil
+	}
+	return fmt.Errorf("unknown Alert field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *AlertMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *AlertMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *AlertMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *AlertMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *AlertMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *AlertMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *AlertMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Alert unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *AlertMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Alert edge %s", name)
+}
+
+// AlertItemMutation represents an operation that mutates the AlertItem nodes in the graph.
+type AlertItemMutation struct {
+	config
+	op                   Op
+	typ                  string
+	id                   *int64
+	alert_id             *int64
+	addalert_id          *int64
+	key                  *string
+	name                 *string
+	device_id            *string
+	record_id            *int64
+	addrecord_id         *int64
+	error_code           *string
+	detail               *string
+	opened_at            *time.Time
+	opened_revision      *int64
+	addopened_revision   *int64
+	resolved_at          *time.Time
+	resolved_revision    *int64
+	addresolved_revision *int64
+	acknowledged_by      *string
+	clearedFields        map[string]struct{}
+	done                 bool
+	oldValue             func(context.Context) (*AlertItem, error)
+	predicates           []predicate.AlertItem
+}
+
+var _ ent.Mutation = (*AlertItemMutation)(nil)
+
+// alertitemOption allows management of the mutation configuration using functional options.
+type alertitemOption func(*AlertItemMutation)
+
+// newAlertItemMutation creates new mutation for the AlertItem entity.
+func newAlertItemMutation(c config, op Op, opts ...alertitemOption) *AlertItemMutation {
+	m := &AlertItemMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeAlertItem,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withAlertItemID sets the ID field of the mutation.
+func withAlertItemID(id int64) alertitemOption {
+	return func(m *AlertItemMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *AlertItem
+		)
+		m.oldValue = func(ctx context.Context) (*AlertItem, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().AlertItem.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withAlertItem sets the old AlertItem of the mutation.
+func withAlertItem(node *AlertItem) alertitemOption {
+	return func(m *AlertItemMutation) {
+		m.oldValue = func(context.Context) (*AlertItem, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m AlertItemMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m AlertItemMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *AlertItemMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *AlertItemMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().AlertItem.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetAlertID sets the "alert_id" field.
+func (m *AlertItemMutation) SetAlertID(i int64) {
+	m.alert_id = &i
+	m.addalert_id = nil
+}
+
+// AlertID returns the value of the "alert_id" field in the mutation.
+func (m *AlertItemMutation) AlertID() (r int64, exists bool) {
+	v := m.alert_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAlertID returns the old "alert_id" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldAlertID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAlertID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAlertID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAlertID: %w", err)
+	}
+	return oldValue.AlertID, nil
+}
+
+// AddAlertID adds i to the "alert_id" field.
+func (m *AlertItemMutation) AddAlertID(i int64) {
+	if m.addalert_id != nil {
+		*m.addalert_id += i
+	} else {
+		m.addalert_id = &i
+	}
+}
+
+// AddedAlertID returns the value that was added to the "alert_id" field in this mutation.
+func (m *AlertItemMutation) AddedAlertID() (r int64, exists bool) {
+	v := m.addalert_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAlertID resets all changes to the "alert_id" field.
+func (m *AlertItemMutation) ResetAlertID() {
+	m.alert_id = nil
+	m.addalert_id = nil
+}
+
+// SetKey sets the "key" field.
+func (m *AlertItemMutation) SetKey(s string) {
+	m.key = &s
+}
+
+// Key returns the value of the "key" field in the mutation.
+func (m *AlertItemMutation) Key() (r string, exists bool) {
+	v := m.key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKey returns the old "key" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKey: %w", err)
+	}
+	return oldValue.Key, nil
+}
+
+// ResetKey resets all changes to the "key" field.
+func (m *AlertItemMutation) ResetKey() {
+	m.key = nil
+}
+
+// SetName sets the "name" field.
+func (m *AlertItemMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *AlertItemMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *AlertItemMutation) ResetName() {
+	m.name = nil
+}
+
+// SetDeviceID sets the "device_id" field.
+func (m *AlertItemMutation) SetDeviceID(s string) {
+	m.device_id = &s
+}
+
+// DeviceID returns the value of the "device_id" field in the mutation.
+func (m *AlertItemMutation) DeviceID() (r string, exists bool) {
+	v := m.device_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeviceID returns the old "device_id" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldDeviceID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeviceID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeviceID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeviceID: %w", err)
+	}
+	return oldValue.DeviceID, nil
+}
+
+// ResetDeviceID resets all changes to the "device_id" field.
+func (m *AlertItemMutation) ResetDeviceID() {
+	m.device_id = nil
+}
+
+// SetRecordID sets the "record_id" field.
+func (m *AlertItemMutation) SetRecordID(i int64) {
+	m.record_id = &i
+	m.addrecord_id = nil
+}
+
+// RecordID returns the value of the "record_id" field in the mutation.
+func (m *AlertItemMutation) RecordID() (r int64, exists bool) {
+	v := m.record_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRecordID returns the old "record_id" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldRecordID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRecordID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRecordID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRecordID: %w", err)
+	}
+	return oldValue.RecordID, nil
+}
+
+// AddRecordID adds i to the "record_id" field.
+func (m *AlertItemMutation) AddRecordID(i int64) {
+	if m.addrecord_id != nil {
+		*m.addrecord_id += i
+	} else {
+		m.addrecord_id = &i
+	}
+}
+
+// AddedRecordID returns the value that was added to the "record_id" field in this mutation.
+func (m *AlertItemMutation) AddedRecordID() (r int64, exists bool) {
+	v := m.addrecord_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRecordID resets all changes to the "record_id" field.
+func (m *AlertItemMutation) ResetRecordID() {
+	m.record_id = nil
+	m.addrecord_id = nil
+}
+
+// SetErrorCode sets the "error_code" field.
+func (m *AlertItemMutation) SetErrorCode(s string) {
+	m.error_code = &s
+}
+
+// ErrorCode returns the value of the "error_code" field in the mutation.
+func (m *AlertItemMutation) ErrorCode() (r string, exists bool) {
+	v := m.error_code
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldErrorCode returns the old "error_code" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldErrorCode(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldErrorCode is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldErrorCode requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldErrorCode: %w", err)
+	}
+	return oldValue.ErrorCode, nil
+}
+
+// ResetErrorCode resets all changes to the "error_code" field.
+func (m *AlertItemMutation) ResetErrorCode() {
+	m.error_code = nil
+}
+
+// SetDetail sets the "detail" field.
+func (m *AlertItemMutation) SetDetail(s string) {
+	m.detail = &s
+}
+
+// Detail returns the value of the "detail" field in the mutation.
+func (m *AlertItemMutation) Detail() (r string, exists bool) {
+	v := m.detail
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDetail returns the old "detail" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldDetail(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDetail is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDetail requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDetail: %w", err)
+	}
+	return oldValue.Detail, nil
+}
+
+// ResetDetail resets all changes to the "detail" field.
+func (m *AlertItemMutation) ResetDetail() {
+	m.detail = nil
+}
+
+// SetOpenedAt sets the "opened_at" field.
+func (m *AlertItemMutation) SetOpenedAt(t time.Time) {
+	m.opened_at = &t
+}
+
+// OpenedAt returns the value of the "opened_at" field in the mutation.
+func (m *AlertItemMutation) OpenedAt() (r time.Time, exists bool) {
+	v := m.opened_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOpenedAt returns the old "opened_at" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldOpenedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOpenedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOpenedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOpenedAt: %w", err)
+	}
+	return oldValue.OpenedAt, nil
+}
+
+// ResetOpenedAt resets all changes to the "opened_at" field.
+func (m *AlertItemMutation) ResetOpenedAt() {
+	m.opened_at = nil
+}
+
+// SetOpenedRevision sets the "opened_revision" field.
+func (m *AlertItemMutation) SetOpenedRevision(i int64) {
+	m.opened_revision = &i
+	m.addopened_revision = nil
+}
+
+// OpenedRevision returns the value of the "opened_revision" field in the mutation.
+func (m *AlertItemMutation) OpenedRevision() (r int64, exists bool) {
+	v := m.opened_revision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOpenedRevision returns the old "opened_revision" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldOpenedRevision(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOpenedRevision is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOpenedRevision requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOpenedRevision: %w", err)
+	}
+	return oldValue.OpenedRevision, nil
+}
+
+// AddOpenedRevision adds i to the "opened_revision" field.
+func (m *AlertItemMutation) AddOpenedRevision(i int64) {
+	if m.addopened_revision != nil {
+		*m.addopened_revision += i
+	} else {
+		m.addopened_revision = &i
+	}
+}
+
+// AddedOpenedRevision returns the value that was added to the "opened_revision" field in this mutation.
+func (m *AlertItemMutation) AddedOpenedRevision() (r int64, exists bool) {
+	v := m.addopened_revision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetOpenedRevision resets all changes to the "opened_revision" field.
+func (m *AlertItemMutation) ResetOpenedRevision() {
+	m.opened_revision = nil
+	m.addopened_revision = nil
+}
+
+// SetResolvedAt sets the "resolved_at" field.
+func (m *AlertItemMutation) SetResolvedAt(t time.Time) {
+	m.resolved_at = &t
+}
+
+// ResolvedAt returns the value of the "resolved_at" field in the mutation.
+func (m *AlertItemMutation) ResolvedAt() (r time.Time, exists bool) {
+	v := m.resolved_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldResolvedAt returns the old "resolved_at" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldResolvedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldResolvedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldResolvedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldResolvedAt: %w", err)
+	}
+	return oldValue.ResolvedAt, nil
+}
+
+// ClearResolvedAt clears the value of the "resolved_at" field.
+func (m *AlertItemMutation) ClearResolvedAt() {
+	m.resolved_at = nil
+	m.clearedFields[alertitem.FieldResolvedAt] = struct{}{}
+}
+
+// ResolvedAtCleared returns if the "resolved_at" field was cleared in this mutation.
+func (m *AlertItemMutation) ResolvedAtCleared() bool {
+	_, ok := m.clearedFields[alertitem.FieldResolvedAt]
+	return ok
+}
+
+// ResetResolvedAt resets all changes to the "resolved_at" field.
+func (m *AlertItemMutation) ResetResolvedAt() {
+	m.resolved_at = nil
+	delete(m.clearedFields, alertitem.FieldResolvedAt)
+}
+
+// SetResolvedRevision sets the "resolved_revision" field.
+func (m *AlertItemMutation) SetResolvedRevision(i int64) {
+	m.resolved_revision = &i
+	m.addresolved_revision = nil
+}
+
+// ResolvedRevision returns the value of the "resolved_revision" field in the mutation.
+func (m *AlertItemMutation) ResolvedRevision() (r int64, exists bool) {
+	v := m.resolved_revision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldResolvedRevision returns the old "resolved_revision" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldResolvedRevision(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldResolvedRevision is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldResolvedRevision requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldResolvedRevision: %w", err)
+	}
+	return oldValue.ResolvedRevision, nil
+}
+
+// AddResolvedRevision adds i to the "resolved_revision" field.
+func (m *AlertItemMutation) AddResolvedRevision(i int64) {
+	if m.addresolved_revision != nil {
+		*m.addresolved_revision += i
+	} else {
+		m.addresolved_revision = &i
+	}
+}
+
+// AddedResolvedRevision returns the value that was added to the "resolved_revision" field in this mutation.
+func (m *AlertItemMutation) AddedResolvedRevision() (r int64, exists bool) {
+	v := m.addresolved_revision
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearResolvedRevision clears the value of the "resolved_revision" field.
+func (m *AlertItemMutation) ClearResolvedRevision() {
+	m.resolved_revision = nil
+	m.addresolved_revision = nil
+	m.clearedFields[alertitem.FieldResolvedRevision] = struct{}{}
+}
+
+// ResolvedRevisionCleared returns if the "resolved_revision" field was cleared in this mutation.
+func (m *AlertItemMutation) ResolvedRevisionCleared() bool {
+	_, ok := m.clearedFields[alertitem.FieldResolvedRevision]
+	return ok
+}
+
+// ResetResolvedRevision resets all changes to the "resolved_revision" field.
+func (m *AlertItemMutation) ResetResolvedRevision() {
+	m.resolved_revision = nil
+	m.addresolved_revision = nil
+	delete(m.clearedFields, alertitem.FieldResolvedRevision)
+}
+
+// SetAcknowledgedBy sets the "acknowledged_by" field.
+func (m *AlertItemMutation) SetAcknowledgedBy(s string) {
+	m.acknowledged_by = &s
+}
+
+// AcknowledgedBy returns the value of the "acknowledged_by" field in the mutation.
+func (m *AlertItemMutation) AcknowledgedBy() (r string, exists bool) {
+	v := m.acknowledged_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAcknowledgedBy returns the old "acknowledged_by" field's value of the AlertItem entity.
+// If the AlertItem object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertItemMutation) OldAcknowledgedBy(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAcknowledgedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAcknowledgedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAcknowledgedBy: %w", err)
+	}
+	return oldValue.AcknowledgedBy, nil
+}
+
+// ResetAcknowledgedBy resets all changes to the "acknowledged_by" field.
+func (m *AlertItemMutation) ResetAcknowledgedBy() {
+	m.acknowledged_by = nil
+}
+
+// Where appends a list predicates to the AlertItemMutation builder.
+func (m *AlertItemMutation) Where(ps ...predicate.AlertItem) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the AlertItemMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *AlertItemMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.AlertItem, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *AlertItemMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *AlertItemMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (AlertItem).
+func (m *AlertItemMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *AlertItemMutation) Fields() []string {
+	fields := make([]string, 0, 12)
+	if m.alert_id != nil {
+		fields = append(fields, alertitem.FieldAlertID)
+	}
+	if m.key != nil {
+		fields = append(fields, alertitem.FieldKey)
+	}
+	if m.name != nil {
+		fields = append(fields, alertitem.FieldName)
+	}
+	if m.device_id != nil {
+		fields = append(fields, alertitem.FieldDeviceID)
+	}
+	if m.record_id != nil {
+		fields = append(fields, alertitem.FieldRecordID)
+	}
+	if m.error_code != nil {
+		fields = append(fields, alertitem.FieldErrorCode)
+	}
+	if m.detail != nil {
+		fields = append(fields, alertitem.FieldDetail)
+	}
+	if m.opened_at != nil {
+		fields = append(fields, alertitem.FieldOpenedAt)
+	}
+	if m.opened_revision != nil {
+		fields = append(fields, alertitem.FieldOpenedRevision)
+	}
+	if m.resolved_at != nil {
+		fields = append(fields, alertitem.FieldResolvedAt)
+	}
+	if m.resolved_revision != nil {
+		fields = append(fields, alertitem.FieldResolvedRevision)
+	}
+	if m.acknowledged_by != nil {
+		fields = append(fields, alertitem.FieldAcknowledgedBy)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *AlertItemMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case alertitem.FieldAlertID:
+		return m.AlertID()
+	case alertitem.FieldKey:
+		return m.Key()
+	case alertitem.FieldName:
+		return m.Name()
+	case alertitem.FieldDeviceID:
+		return m.DeviceID()
+	case alertitem.FieldRecordID:
+		return m.RecordID()
+	case alertitem.FieldErrorCode:
+		return m.ErrorCode()
+	case alertitem.FieldDetail:
+		return m.Detail()
+	case alertitem.FieldOpenedAt:
+		return m.OpenedAt()
+	case alertitem.FieldOpenedRevision:
+		return m.OpenedRevision()
+	case alertitem.FieldResolvedAt:
+		return m.ResolvedAt()
+	case alertitem.FieldResolvedRevision:
+		return m.ResolvedRevision()
+	case alertitem.FieldAcknowledgedBy:
+		return m.AcknowledgedBy()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *AlertItemMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case alertitem.FieldAlertID:
+		return m.OldAlertID(ctx)
+	case alertitem.FieldKey:
+		return m.OldKey(ctx)
+	case alertitem.FieldName:
+		return m.OldName(ctx)
+	case alertitem.FieldDeviceID:
+		return m.OldDeviceID(ctx)
+	case alertitem.FieldRecordID:
+		return m.OldRecordID(ctx)
+	case alertitem.FieldErrorCode:
+		return m.OldErrorCode(ctx)
+	case alertitem.FieldDetail:
+		return m.OldDetail(ctx)
+	case alertitem.FieldOpenedAt:
+		return m.OldOpenedAt(ctx)
+	case alertitem.FieldOpenedRevision:
+		return m.OldOpenedRevision(ctx)
+	case alertitem.FieldResolvedAt:
+		return m.OldResolvedAt(ctx)
+	case alertitem.FieldResolvedRevision:
+		return m.OldResolvedRevision(ctx)
+	case alertitem.FieldAcknowledgedBy:
+		return m.OldAcknowledgedBy(ctx)
+	}
+	return nil, fmt.Errorf("unknown AlertItem field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AlertItemMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case alertitem.FieldAlertID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAlertID(v)
+		return nil
+	case alertitem.FieldKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKey(v)
+		return nil
+	case alertitem.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case alertitem.FieldDeviceID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeviceID(v)
+		return nil
+	case alertitem.FieldRecordID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRecordID(v)
+		return nil
+	case alertitem.FieldErrorCode:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetErrorCode(v)
+		return nil
+	case alertitem.FieldDetail:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDetail(v)
+		return nil
+	case alertitem.FieldOpenedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOpenedAt(v)
+		return nil
+	case alertitem.FieldOpenedRevision:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOpenedRevision(v)
+		return nil
+	case alertitem.FieldResolvedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetResolvedAt(v)
+		return nil
+	case alertitem.FieldResolvedRevision:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetResolvedRevision(v)
+		return nil
+	case alertitem.FieldAcknowledgedBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAcknowledgedBy(v)
+		return nil
+	}
+	return fmt.Errorf("unknown AlertItem field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *AlertItemMutation) AddedFields() []string {
+	var fields []string
+	if m.addalert_id != nil {
+		fields = append(fields, alertitem.FieldAlertID)
+	}
+	if m.addrecord_id != nil {
+		fields = append(fields, alertitem.FieldRecordID)
+	}
+	if m.addopened_revision != nil {
+		fields = append(fields, alertitem.FieldOpenedRevision)
+	}
+	if m.addresolved_revision != nil {
+		fields = append(fields, alertitem.FieldResolvedRevision)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *AlertItemMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case alertitem.FieldAlertID:
+		return m.AddedAlertID()
+	case alertitem.FieldRecordID:
+		return m.AddedRecordID()
+	case alertitem.FieldOpenedRevision:
+		return m.AddedOpenedRevision()
+	case alertitem.FieldResolvedRevision:
+		return m.AddedResolvedRevision()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AlertItemMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case alertitem.FieldAlertID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAlertID(v)
+		return nil
+	case alertitem.FieldRecordID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRecordID(v)
+		return nil
+	case alertitem.FieldOpenedRevision:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddOpenedRevision(v)
+		return nil
+	case alertitem.FieldResolvedRevision:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddResolvedRevision(v)
+		return nil
+	}
+	return fmt.Errorf("unknown AlertItem numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *AlertItemMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(alertitem.FieldResolvedAt) {
+		fields = append(fields, alertitem.FieldResolvedAt)
+	}
+	if m.FieldCleared(alertitem.FieldResolvedRevision) {
+		fields = append(fields, alertitem.FieldResolvedRevision)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *AlertItemMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *AlertItemMutation) ClearField(name string) error {
+	switch name {
+	case alertitem.FieldResolvedAt:
+		m.ClearResolvedAt()
+		return nil
+	case alertitem.FieldResolvedRevision:
+		m.ClearResolvedRevision()
+		return nil
+	}
+	return fmt.Errorf("unknown AlertItem nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *AlertItemMutation) ResetField(name string) error {
+	switch name {
+	case alertitem.FieldAlertID:
+		m.ResetAlertID()
+		return nil
+	case alertitem.FieldKey:
+		m.ResetKey()
+		return nil
+	case alertitem.FieldName:
+		m.ResetName()
+		return nil
+	case alertitem.FieldDeviceID:
+		m.ResetDeviceID()
+		return nil
+	case alertitem.FieldRecordID:
+		m.ResetRecordID()
+		return nil
+	case alertitem.FieldErrorCode:
+		m.ResetErrorCode()
+		return nil
+	case alertitem.FieldDetail:
+		m.ResetDetail()
+		return nil
+	case alertitem.FieldOpenedAt:
+		m.ResetOpenedAt()
+		return nil
+	case alertitem.FieldOpenedRevision:
+		m.ResetOpenedRevision()
+		return nil
+	case alertitem.FieldResolvedAt:
+		m.ResetResolvedAt()
+		return nil
+	case alertitem.FieldResolvedRevision:
+		m.ResetResolvedRevision()
+		return nil
+	case alertitem.FieldAcknowledgedBy:
+		m.ResetAcknowledgedBy()
+		return nil
+	}
+	return fmt.Errorf("unknown AlertItem field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *AlertItemMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *AlertItemMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *AlertItemMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *AlertItemMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *AlertItemMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *AlertItemMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *AlertItemMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown AlertItem unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *AlertItemMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown AlertItem edge %s", name)
+}
+
+// AlertReportMutation represents an operation that mutates the AlertReport nodes in the graph.
+type AlertReportMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	cause         *string
+	count         *int32
+	addcount      *int32
+	items         *json.RawMessage
+	appenditems   json.RawMessage
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*AlertReport, error)
+	predicates    []predicate.AlertReport
+}
+
+var _ ent.Mutation = (*AlertReportMutation)(nil)
+
+// alertreportOption allows management of the mutation configuration using functional options.
+type alertreportOption func(*AlertReportMutation)
+
+// newAlertReportMutation creates new mutation for the AlertReport entity.
+func newAlertReportMutation(c config, op Op, opts ...alertreportOption) *AlertReportMutation {
+	m := &AlertReportMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeAlertReport,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withAlertReportID sets the ID field of the mutation.
+func withAlertReportID(id int64) alertreportOption {
+	return func(m *AlertReportMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *AlertReport
+		)
+		m.oldValue = func(ctx context.Context) (*AlertReport, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().AlertReport.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withAlertReport sets the old AlertReport of the mutation.
+func withAlertReport(node *AlertReport) alertreportOption {
+	return func(m *AlertReportMutation) {
+		m.oldValue = func(context.Context) (*AlertReport, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m AlertReportMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m AlertReportMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *AlertReportMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *AlertReportMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().AlertReport.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetCause sets the "cause" field.
+func (m *AlertReportMutation) SetCause(s string) {
+	m.cause = &s
+}
+
+// Cause returns the value of the "cause" field in the mutation.
+func (m *AlertReportMutation) Cause() (r string, exists bool) {
+	v := m.cause
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCause returns the old "cause" field's value of the AlertReport entity.
+// If the AlertReport object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertReportMutation) OldCause(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCause is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCause requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCause: %w", err)
+	}
+	return oldValue.Cause, nil
+}
+
+// ResetCause resets all changes to the "cause" field.
+func (m *AlertReportMutation) ResetCause() {
+	m.cause = nil
+}
+
+// SetCount sets the "count" field.
+func (m *AlertReportMutation) SetCount(i int32) {
+	m.count = &i
+	m.addcount = nil
+}
+
+// Count returns the value of the "count" field in the mutation.
+func (m *AlertReportMutation) Count() (r int32, exists bool) {
+	v := m.count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCount returns the old "count" field's value of the AlertReport entity.
+// If the AlertReport object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertReportMutation) OldCount(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCount: %w", err)
+	}
+	return oldValue.Count, nil
+}
+
+// AddCount adds i to the "count" field.
+func (m *AlertReportMutation) AddCount(i int32) {
+	if m.addcount != nil {
+		*m.addcount += i
+	} else {
+		m.addcount = &i
+	}
+}
+
+// AddedCount returns the value that was added to the "count" field in this mutation.
+func (m *AlertReportMutation) AddedCount() (r int32, exists bool) {
+	v := m.addcount
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCount resets all changes to the "count" field.
+func (m *AlertReportMutation) ResetCount() {
+	m.count = nil
+	m.addcount = nil
+}
+
+// SetItems sets the "items" field.
+func (m *AlertReportMutation) SetItems(jm json.RawMessage) {
+	m.items = &jm
+	m.appenditems = nil
+}
+
+// Items returns the value of the "items" field in the mutation.
+func (m *AlertReportMutation) Items() (r json.RawMessage, exists bool) {
+	v := m.items
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldItems returns the old "items" field's value of the AlertReport entity.
+// If the AlertReport object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AlertReportMutation) OldItems(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldItems is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldItems requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldItems: %w", err)
+	}
+	return oldValue.Items, nil
+}
+
+// AppendItems adds jm to the "items" field.
+func (m *AlertReportMutation) AppendItems(jm json.RawMessage) {
+	m.appenditems = append(m.appenditems, jm...)
+}
+
+// AppendedItems returns the list of values that were appended to the "items" field in this mutation.
+func (m *AlertReportMutation) AppendedItems() (json.RawMessage, bool) {
+	if len(m.appenditems) == 0 {
+		return nil, false
+	}
+	return m.appenditems, true
+}
+
+// ResetItems resets all changes to the "items" field.
+func (m *AlertReportMutation) ResetItems() {
+	m.items = nil
+	m.appenditems = nil
+}
+
+// Where appends a list predicates to the AlertReportMutation builder.
+func (m *AlertReportMutation) Where(ps ...predicate.AlertReport) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the AlertReportMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *AlertReportMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.AlertReport, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *AlertReportMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *AlertReportMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (AlertReport).
+func (m *AlertReportMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *AlertReportMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.cause != nil {
+		fields = append(fields, alertreport.FieldCause)
+	}
+	if m.count != nil {
+		fields = append(fields, alertreport.FieldCount)
+	}
+	if m.items != nil {
+		fields = append(fields, alertreport.FieldItems)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *AlertReportMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case alertreport.FieldCause:
+		return m.Cause()
+	case alertreport.FieldCount:
+		return m.Count()
+	case alertreport.FieldItems:
+		return m.Items()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *AlertReportMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case alertreport.FieldCause:
+		return m.OldCause(ctx)
+	case alertreport.FieldCount:
+		return m.OldCount(ctx)
+	case alertreport.FieldItems:
+		return m.OldItems(ctx)
+	}
+	return nil, fmt.Errorf("unknown AlertReport field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AlertReportMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case alertreport.FieldCause:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCause(v)
+		return nil
+	case alertreport.FieldCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCount(v)
+		return nil
+	case alertreport.FieldItems:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetItems(v)
+		return nil
+	}
+	return fmt.Errorf("unknown AlertReport field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *AlertReportMutation) AddedFields() []string {
+	var fields []string
+	if m.addcount != nil {
+		fields = append(fields, alertreport.FieldCount)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *AlertReportMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case alertreport.FieldCount:
+		return m.AddedCount()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AlertReportMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case alertreport.FieldCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCount(v)
+		return nil
+	}
+	return fmt.Errorf("unknown AlertReport numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *AlertReportMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *AlertReportMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *AlertReportMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown AlertReport nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *AlertReportMutation) ResetField(name string) error {
+	switch name {
+	case alertreport.FieldCause:
+		m.ResetCause()
+		return nil
+	case alertreport.FieldCount:
+		m.ResetCount()
+		return nil
+	case alertreport.FieldItems:
+		m.ResetItems()
+		return nil
+	}
+	return fmt.Errorf("unknown AlertReport field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *AlertReportMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *AlertReportMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *AlertReportMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *AlertReportMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *AlertReportMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *AlertReportMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *AlertReportMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown AlertReport unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *AlertReportMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown AlertReport edge %s", name)
 }
 
 // ApproverMutation represents an operation that mutates the Approver nodes in the graph.
@@ -8281,26 +10792,28 @@ func (m *DayMutation) ResetEdge(name string) error {
 // DeviceMutation represents an operation that mutates the Device nodes in the graph.
 type DeviceMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *string
-	name          *string
-	labels        *map[string]string
-	address       *string
-	timezone      *string
-	latitude      *float64
-	addlatitude   *float64
-	longitude     *float64
-	addlongitude  *float64
-	retired       *bool
-	version       *int64
-	addversion    *int64
-	created_at    *time.Time
-	updated_at    *time.Time
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*Device, error)
-	predicates    []predicate.Device
+	op             Op
+	typ            string
+	id             *string
+	name           *string
+	labels         *map[string]string
+	address        *string
+	timezone       *string
+	latitude       *float64
+	addlatitude    *float64
+	longitude      *float64
+	addlongitude   *float64
+	max_silence    *time.Duration
+	addmax_silence *time.Duration
+	retired        *bool
+	version        *int64
+	addversion     *int64
+	created_at     *time.Time
+	updated_at     *time.Time
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*Device, error)
+	predicates     []predicate.Device
 }
 
 var _ ent.Mutation = (*DeviceMutation)(nil)
@@ -8691,6 +11204,62 @@ func (m *DeviceMutation) ResetLongitude() {
 	delete(m.clearedFields, device.FieldLongitude)
 }
 
+// SetMaxSilence sets the "max_silence" field.
+func (m *DeviceMutation) SetMaxSilence(t time.Duration) {
+	m.max_silence = &t
+	m.addmax_silence = nil
+}
+
+// MaxSilence returns the value of the "max_silence" field in the mutation.
+func (m *DeviceMutation) MaxSilence() (r time.Duration, exists bool) {
+	v := m.max_silence
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMaxSilence returns the old "max_silence" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldMaxSilence(ctx context.Context) (v time.Duration, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMaxSilence is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMaxSilence requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMaxSilence: %w", err)
+	}
+	return oldValue.MaxSilence, nil
+}
+
+// AddMaxSilence adds t to the "max_silence" field.
+func (m *DeviceMutation) AddMaxSilence(t time.Duration) {
+	if m.addmax_silence != nil {
+		*m.addmax_silence += t
+	} else {
+		m.addmax_silence = &t
+	}
+}
+
+// AddedMaxSilence returns the value that was added to the "max_silence" field in this mutation.
+func (m *DeviceMutation) AddedMaxSilence() (r time.Duration, exists bool) {
+	v := m.addmax_silence
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMaxSilence resets all changes to the "max_silence" field.
+func (m *DeviceMutation) ResetMaxSilence() {
+	m.max_silence = nil
+	m.addmax_silence = nil
+}
+
 // SetRetired sets the "retired" field.
 func (m *DeviceMutation) SetRetired(b bool) {
 	m.retired = &b
@@ -8889,7 +11458,7 @@ func (m *DeviceMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *DeviceMutation) Fields() []string {
-	fields := make([]string, 0, 10)
+	fields := make([]string, 0, 11)
 	if m.name != nil {
 		fields = append(fields, device.FieldName)
 	}
@@ -8907,6 +11476,9 @@ func (m *DeviceMutation) Fields() []string {
 	}
 	if m.longitude != nil {
 		fields = append(fields, device.FieldLongitude)
+	}
+	if m.max_silence != nil {
+		fields = append(fields, device.FieldMaxSilence)
 	}
 	if m.retired != nil {
 		fields = append(fields, device.FieldRetired)
@@ -8940,6 +11512,8 @@ func (m *DeviceMutation) Field(name string) (ent.Value, bool) {
 		return m.Latitude()
 	case device.FieldLongitude:
 		return m.Longitude()
+	case device.FieldMaxSilence:
+		return m.MaxSilence()
 	case device.FieldRetired:
 		return m.Retired()
 	case device.FieldVersion:
@@ -8969,6 +11543,8 @@ func (m *DeviceMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldLatitude(ctx)
 	case device.FieldLongitude:
 		return m.OldLongitude(ctx)
+	case device.FieldMaxSilence:
+		return m.OldMaxSilence(ctx)
 	case device.FieldRetired:
 		return m.OldRetired(ctx)
 	case device.FieldVersion:
@@ -9028,6 +11604,13 @@ func (m *DeviceMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetLongitude(v)
 		return nil
+	case device.FieldMaxSilence:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMaxSilence(v)
+		return nil
 	case device.FieldRetired:
 		v, ok := value.(bool)
 		if !ok {
@@ -9070,6 +11653,9 @@ func (m *DeviceMutation) AddedFields() []string {
 	if m.addlongitude != nil {
 		fields = append(fields, device.FieldLongitude)
 	}
+	if m.addmax_silence != nil {
+		fields = append(fields, device.FieldMaxSilence)
+	}
 	if m.addversion != nil {
 		fields = append(fields, device.FieldVersion)
 	}
@@ -9085,6 +11671,8 @@ func (m *DeviceMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedLatitude()
 	case device.FieldLongitude:
 		return m.AddedLongitude()
+	case device.FieldMaxSilence:
+		return m.AddedMaxSilence()
 	case device.FieldVersion:
 		return m.AddedVersion()
 	}
@@ -9109,6 +11697,13 @@ func (m *DeviceMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddLongitude(v)
+		return nil
+	case device.FieldMaxSilence:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMaxSilence(v)
 		return nil
 	case device.FieldVersion:
 		v, ok := value.(int64)
@@ -9176,6 +11771,9 @@ func (m *DeviceMutation) ResetField(name string) error {
 		return nil
 	case device.FieldLongitude:
 		m.ResetLongitude()
+		return nil
+	case device.FieldMaxSilence:
+		m.ResetMaxSilence()
 		return nil
 	case device.FieldRetired:
 		m.ResetRetired()
@@ -10235,6 +12833,7 @@ type EventMutation struct {
 	typ           string
 	id            *int64
 	body          *[]byte
+	domain        *string
 	created_at    *time.Time
 	clearedFields map[string]struct{}
 	done          bool
@@ -10382,6 +12981,42 @@ func (m *EventMutation) ResetBody() {
 	m.body = nil
 }
 
+// SetDomain sets the "domain" field.
+func (m *EventMutation) SetDomain(s string) {
+	m.domain = &s
+}
+
+// Domain returns the value of the "domain" field in the mutation.
+func (m *EventMutation) Domain() (r string, exists bool) {
+	v := m.domain
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDomain returns the old "domain" field's value of the Event entity.
+// If the Event object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *EventMutation) OldDomain(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDomain is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDomain requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDomain: %w", err)
+	}
+	return oldValue.Domain, nil
+}
+
+// ResetDomain resets all changes to the "domain" field.
+func (m *EventMutation) ResetDomain() {
+	m.domain = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *EventMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -10452,9 +13087,12 @@ func (m *EventMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *EventMutation) Fields() []string {
-	fields := make([]string, 0, 2)
+	fields := make([]string, 0, 3)
 	if m.body != nil {
 		fields = append(fields, event.FieldBody)
+	}
+	if m.domain != nil {
+		fields = append(fields, event.FieldDomain)
 	}
 	if m.created_at != nil {
 		fields = append(fields, event.FieldCreatedAt)
@@ -10469,6 +13107,8 @@ func (m *EventMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case event.FieldBody:
 		return m.Body()
+	case event.FieldDomain:
+		return m.Domain()
 	case event.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -10482,6 +13122,8 @@ func (m *EventMutation) OldField(ctx context.Context, name string) (ent.Value, e
 	switch name {
 	case event.FieldBody:
 		return m.OldBody(ctx)
+	case event.FieldDomain:
+		return m.OldDomain(ctx)
 	case event.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -10499,6 +13141,13 @@ func (m *EventMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetBody(v)
+		return nil
+	case event.FieldDomain:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDomain(v)
 		return nil
 	case event.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -10558,6 +13207,9 @@ func (m *EventMutation) ResetField(name string) error {
 	switch name {
 	case event.FieldBody:
 		m.ResetBody()
+		return nil
+	case event.FieldDomain:
+		m.ResetDomain()
 		return nil
 	case event.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -29641,6 +32293,840 @@ func (m *PendingStopMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown PendingStop edge %s", name)
 }
 
+// ReceiverMutation represents an operation that mutates the Receiver nodes in the graph.
+type ReceiverMutation struct {
+	config
+	op                  Op
+	typ                 string
+	id                  *int64
+	address             *string
+	position            *int64
+	addposition         *int64
+	sending_through     *int64
+	addsending_through  *int64
+	delivered_at        *time.Time
+	failing_since       *time.Time
+	error               *string
+	clearedFields       map[string]struct{}
+	subscription        *int64
+	clearedsubscription bool
+	done                bool
+	oldValue            func(context.Context) (*Receiver, error)
+	predicates          []predicate.Receiver
+}
+
+var _ ent.Mutation = (*ReceiverMutation)(nil)
+
+// receiverOption allows management of the mutation configuration using functional options.
+type receiverOption func(*ReceiverMutation)
+
+// newReceiverMutation creates new mutation for the Receiver entity.
+func newReceiverMutation(c config, op Op, opts ...receiverOption) *ReceiverMutation {
+	m := &ReceiverMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeReceiver,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withReceiverID sets the ID field of the mutation.
+func withReceiverID(id int64) receiverOption {
+	return func(m *ReceiverMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Receiver
+		)
+		m.oldValue = func(ctx context.Context) (*Receiver, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Receiver.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withReceiver sets the old Receiver of the mutation.
+func withReceiver(node *Receiver) receiverOption {
+	return func(m *ReceiverMutation) {
+		m.oldValue = func(context.Context) (*Receiver, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ReceiverMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ReceiverMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ReceiverMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ReceiverMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Receiver.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSubscriptionID sets the "subscription_id" field.
+func (m *ReceiverMutation) SetSubscriptionID(i int64) {
+	m.subscription = &i
+}
+
+// SubscriptionID returns the value of the "subscription_id" field in the mutation.
+func (m *ReceiverMutation) SubscriptionID() (r int64, exists bool) {
+	v := m.subscription
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSubscriptionID returns the old "subscription_id" field's value of the Receiver entity.
+// If the Receiver object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiverMutation) OldSubscriptionID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSubscriptionID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSubscriptionID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSubscriptionID: %w", err)
+	}
+	return oldValue.SubscriptionID, nil
+}
+
+// ResetSubscriptionID resets all changes to the "subscription_id" field.
+func (m *ReceiverMutation) ResetSubscriptionID() {
+	m.subscription = nil
+}
+
+// SetAddress sets the "address" field.
+func (m *ReceiverMutation) SetAddress(s string) {
+	m.address = &s
+}
+
+// Address returns the value of the "address" field in the mutation.
+func (m *ReceiverMutation) Address() (r string, exists bool) {
+	v := m.address
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAddress returns the old "address" field's value of the Receiver entity.
+// If the Receiver object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiverMutation) OldAddress(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAddress is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAddress requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAddress: %w", err)
+	}
+	return oldValue.Address, nil
+}
+
+// ResetAddress resets all changes to the "address" field.
+func (m *ReceiverMutation) ResetAddress() {
+	m.address = nil
+}
+
+// SetPosition sets the "position" field.
+func (m *ReceiverMutation) SetPosition(i int64) {
+	m.position = &i
+	m.addposition = nil
+}
+
+// Position returns the value of the "position" field in the mutation.
+func (m *ReceiverMutation) Position() (r int64, exists bool) {
+	v := m.position
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPosition returns the old "position" field's value of the Receiver entity.
+// If the Receiver object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiverMutation) OldPosition(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPosition is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPosition requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPosition: %w", err)
+	}
+	return oldValue.Position, nil
+}
+
+// AddPosition adds i to the "position" field.
+func (m *ReceiverMutation) AddPosition(i int64) {
+	if m.addposition != nil {
+		*m.addposition += i
+	} else {
+		m.addposition = &i
+	}
+}
+
+// AddedPosition returns the value that was added to the "position" field in this mutation.
+func (m *ReceiverMutation) AddedPosition() (r int64, exists bool) {
+	v := m.addposition
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPosition resets all changes to the "position" field.
+func (m *ReceiverMutation) ResetPosition() {
+	m.position = nil
+	m.addposition = nil
+}
+
+// SetSendingThrough sets the "sending_through" field.
+func (m *ReceiverMutation) SetSendingThrough(i int64) {
+	m.sending_through = &i
+	m.addsending_through = nil
+}
+
+// SendingThrough returns the value of the "sending_through" field in the mutation.
+func (m *ReceiverMutation) SendingThrough() (r int64, exists bool) {
+	v := m.sending_through
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSendingThrough returns the old "sending_through" field's value of the Receiver entity.
+// If the Receiver object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiverMutation) OldSendingThrough(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSendingThrough is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSendingThrough requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSendingThrough: %w", err)
+	}
+	return oldValue.SendingThrough, nil
+}
+
+// AddSendingThrough adds i to the "sending_through" field.
+func (m *ReceiverMutation) AddSendingThrough(i int64) {
+	if m.addsending_through != nil {
+		*m.addsending_through += i
+	} else {
+		m.addsending_through = &i
+	}
+}
+
+// AddedSendingThrough returns the value that was added to the "sending_through" field in this mutation.
+func (m *ReceiverMutation) AddedSendingThrough() (r int64, exists bool) {
+	v := m.addsending_through
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearSendingThrough clears the value of the "sending_through" field.
+func (m *ReceiverMutation) ClearSendingThrough() {
+	m.sending_through = nil
+	m.addsending_through = nil
+	m.clearedFields[receiver.FieldSendingThrough] = struct{}{}
+}
+
+// SendingThroughCleared returns if the "sending_through" field was cleared in this mutation.
+func (m *ReceiverMutation) SendingThroughCleared() bool {
+	_, ok := m.clearedFields[receiver.FieldSendingThrough]
+	return ok
+}
+
+// ResetSendingThrough resets all changes to the "sending_through" field.
+func (m *ReceiverMutation) ResetSendingThrough() {
+	m.sending_through = nil
+	m.addsending_through = nil
+	delete(m.clearedFields, receiver.FieldSendingThrough)
+}
+
+// SetDeliveredAt sets the "delivered_at" field.
+func (m *ReceiverMutation) SetDeliveredAt(t time.Time) {
+	m.delivered_at = &t
+}
+
+// DeliveredAt returns the value of the "delivered_at" field in the mutation.
+func (m *ReceiverMutation) DeliveredAt() (r time.Time, exists bool) {
+	v := m.delivered_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeliveredAt returns the old "delivered_at" field's value of the Receiver entity.
+// If the Receiver object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiverMutation) OldDeliveredAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeliveredAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeliveredAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeliveredAt: %w", err)
+	}
+	return oldValue.DeliveredAt, nil
+}
+
+// ClearDeliveredAt clears the value of the "delivered_at" field.
+func (m *ReceiverMutation) ClearDeliveredAt() {
+	m.delivered_at = nil
+	m.clearedFields[receiver.FieldDeliveredAt] = struct{}{}
+}
+
+// DeliveredAtCleared returns if the "delivered_at" field was cleared in this mutation.
+func (m *ReceiverMutation) DeliveredAtCleared() bool {
+	_, ok := m.clearedFields[receiver.FieldDeliveredAt]
+	return ok
+}
+
+// ResetDeliveredAt resets all changes to the "delivered_at" field.
+func (m *ReceiverMutation) ResetDeliveredAt() {
+	m.delivered_at = nil
+	delete(m.clearedFields, receiver.FieldDeliveredAt)
+}
+
+// SetFailingSince sets the "failing_since" field.
+func (m *ReceiverMutation) SetFailingSince(t time.Time) {
+	m.failing_since = &t
+}
+
+// FailingSince returns the value of the "failing_since" field in the mutation.
+func (m *ReceiverMutation) FailingSince() (r time.Time, exists bool) {
+	v := m.failing_since
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFailingSince returns the old "failing_since" field's value of the Receiver entity.
+// If the Receiver object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiverMutation) OldFailingSince(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFailingSince is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFailingSince requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFailingSince: %w", err)
+	}
+	return oldValue.FailingSince, nil
+}
+
+// ClearFailingSince clears the value of the "failing_since" field.
+func (m *ReceiverMutation) ClearFailingSince() {
+	m.failing_since = nil
+	m.clearedFields[receiver.FieldFailingSince] = struct{}{}
+}
+
+// FailingSinceCleared returns if the "failing_since" field was cleared in this mutation.
+func (m *ReceiverMutation) FailingSinceCleared() bool {
+	_, ok := m.clearedFields[receiver.FieldFailingSince]
+	return ok
+}
+
+// ResetFailingSince resets all changes to the "failing_since" field.
+func (m *ReceiverMutation) ResetFailingSince() {
+	m.failing_since = nil
+	delete(m.clearedFields, receiver.FieldFailingSince)
+}
+
+// SetError sets the "error" field.
+func (m *ReceiverMutation) SetError(s string) {
+	m.error = &s
+}
+
+// Error returns the value of the "error" field in the mutation.
+func (m *ReceiverMutation) Error() (r string, exists bool) {
+	v := m.error
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldError returns the old "error" field's value of the Receiver entity.
+// If the Receiver object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ReceiverMutation) OldError(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldError is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldError requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldError: %w", err)
+	}
+	return oldValue.Error, nil
+}
+
+// ResetError resets all changes to the "error" field.
+func (m *ReceiverMutation) ResetError() {
+	m.error = nil
+}
+
+// ClearSubscription clears the "subscription" edge to the Subscription entity.
+func (m *ReceiverMutation) ClearSubscription() {
+	m.clearedsubscription = true
+	m.clearedFields[receiver.FieldSubscriptionID] = struct{}{}
+}
+
+// SubscriptionCleared reports if the "subscription" edge to the Subscription entity was cleared.
+func (m *ReceiverMutation) SubscriptionCleared() bool {
+	return m.clearedsubscription
+}
+
+// SubscriptionIDs returns the "subscription" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// SubscriptionID instead. It exists only for internal usage by the builders.
+func (m *ReceiverMutation) SubscriptionIDs() (ids []int64) {
+	if id := m.subscription; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetSubscription resets all changes to the "subscription" edge.
+func (m *ReceiverMutation) ResetSubscription() {
+	m.subscription = nil
+	m.clearedsubscription = false
+}
+
+// Where appends a list predicates to the ReceiverMutation builder.
+func (m *ReceiverMutation) Where(ps ...predicate.Receiver) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ReceiverMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ReceiverMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Receiver, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ReceiverMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ReceiverMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Receiver).
+func (m *ReceiverMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ReceiverMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.subscription != nil {
+		fields = append(fields, receiver.FieldSubscriptionID)
+	}
+	if m.address != nil {
+		fields = append(fields, receiver.FieldAddress)
+	}
+	if m.position != nil {
+		fields = append(fields, receiver.FieldPosition)
+	}
+	if m.sending_through != nil {
+		fields = append(fields, receiver.FieldSendingThrough)
+	}
+	if m.delivered_at != nil {
+		fields = append(fields, receiver.FieldDeliveredAt)
+	}
+	if m.failing_since != nil {
+		fields = append(fields, receiver.FieldFailingSince)
+	}
+	if m.error != nil {
+		fields = append(fields, receiver.FieldError)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ReceiverMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case receiver.FieldSubscriptionID:
+		return m.SubscriptionID()
+	case receiver.FieldAddress:
+		return m.Address()
+	case receiver.FieldPosition:
+		return m.Position()
+	case receiver.FieldSendingThrough:
+		return m.SendingThrough()
+	case receiver.FieldDeliveredAt:
+		return m.DeliveredAt()
+	case receiver.FieldFailingSince:
+		return m.FailingSince()
+	case receiver.FieldError:
+		return m.Error()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ReceiverMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case receiver.FieldSubscriptionID:
+		return m.OldSubscriptionID(ctx)
+	case receiver.FieldAddress:
+		return m.OldAddress(ctx)
+	case receiver.FieldPosition:
+		return m.OldPosition(ctx)
+	case receiver.FieldSendingThrough:
+		return m.OldSendingThrough(ctx)
+	case receiver.FieldDeliveredAt:
+		return m.OldDeliveredAt(ctx)
+	case receiver.FieldFailingSince:
+		return m.OldFailingSince(ctx)
+	case receiver.FieldError:
+		return m.OldError(ctx)
+	}
+	return nil, fmt.Errorf("unknown Receiver field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReceiverMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case receiver.FieldSubscriptionID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSubscriptionID(v)
+		return nil
+	case receiver.FieldAddress:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAddress(v)
+		return nil
+	case receiver.FieldPosition:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPosition(v)
+		return nil
+	case receiver.FieldSendingThrough:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSendingThrough(v)
+		return nil
+	case receiver.FieldDeliveredAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeliveredAt(v)
+		return nil
+	case receiver.FieldFailingSince:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFailingSince(v)
+		return nil
+	case receiver.FieldError:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetError(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Receiver field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ReceiverMutation) AddedFields() []string {
+	var fields []string
+	if m.addposition != nil {
+		fields = append(fields, receiver.FieldPosition)
+	}
+	if m.addsending_through != nil {
+		fields = append(fields, receiver.FieldSendingThrough)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ReceiverMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case receiver.FieldPosition:
+		return m.AddedPosition()
+	case receiver.FieldSendingThrough:
+		return m.AddedSendingThrough()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ReceiverMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case receiver.FieldPosition:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPosition(v)
+		return nil
+	case receiver.FieldSendingThrough:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSendingThrough(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Receiver numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ReceiverMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(receiver.FieldSendingThrough) {
+		fields = append(fields, receiver.FieldSendingThrough)
+	}
+	if m.FieldCleared(receiver.FieldDeliveredAt) {
+		fields = append(fields, receiver.FieldDeliveredAt)
+	}
+	if m.FieldCleared(receiver.FieldFailingSince) {
+		fields = append(fields, receiver.FieldFailingSince)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ReceiverMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ReceiverMutation) ClearField(name string) error {
+	switch name {
+	case receiver.FieldSendingThrough:
+		m.ClearSendingThrough()
+		return nil
+	case receiver.FieldDeliveredAt:
+		m.ClearDeliveredAt()
+		return nil
+	case receiver.FieldFailingSince:
+		m.ClearFailingSince()
+		return nil
+	}
+	return fmt.Errorf("unknown Receiver nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ReceiverMutation) ResetField(name string) error {
+	switch name {
+	case receiver.FieldSubscriptionID:
+		m.ResetSubscriptionID()
+		return nil
+	case receiver.FieldAddress:
+		m.ResetAddress()
+		return nil
+	case receiver.FieldPosition:
+		m.ResetPosition()
+		return nil
+	case receiver.FieldSendingThrough:
+		m.ResetSendingThrough()
+		return nil
+	case receiver.FieldDeliveredAt:
+		m.ResetDeliveredAt()
+		return nil
+	case receiver.FieldFailingSince:
+		m.ResetFailingSince()
+		return nil
+	case receiver.FieldError:
+		m.ResetError()
+		return nil
+	}
+	return fmt.Errorf("unknown Receiver field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ReceiverMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.subscription != nil {
+		edges = append(edges, receiver.EdgeSubscription)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ReceiverMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case receiver.EdgeSubscription:
+		if id := m.subscription; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ReceiverMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ReceiverMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ReceiverMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedsubscription {
+		edges = append(edges, receiver.EdgeSubscription)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ReceiverMutation) EdgeCleared(name string) bool {
+	switch name {
+	case receiver.EdgeSubscription:
+		return m.clearedsubscription
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ReceiverMutation) ClearEdge(name string) error {
+	switch name {
+	case receiver.EdgeSubscription:
+		m.ClearSubscription()
+		return nil
+	}
+	return fmt.Errorf("unknown Receiver unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ReceiverMutation) ResetEdge(name string) error {
+	switch name {
+	case receiver.EdgeSubscription:
+		m.ResetSubscription()
+		return nil
+	}
+	return fmt.Errorf("unknown Receiver edge %s", name)
+}
+
 // RecipientMutation represents an operation that mutates the Recipient nodes in the graph.
 type RecipientMutation struct {
 	config
@@ -36161,6 +39647,1005 @@ func (m *StartLimitMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *StartLimitMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown StartLimit edge %s", name)
+}
+
+// SubscriptionMutation represents an operation that mutates the Subscription nodes in the graph.
+type SubscriptionMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int64
+	name             *string
+	kinds            *[]string
+	appendkinds      []string
+	device_labels    *map[string]string
+	language         *string
+	url              *string
+	format           *string
+	secret           *string
+	version          *int64
+	addversion       *int64
+	created_at       *time.Time
+	updated_at       *time.Time
+	clearedFields    map[string]struct{}
+	receivers        map[int64]struct{}
+	removedreceivers map[int64]struct{}
+	clearedreceivers bool
+	done             bool
+	oldValue         func(context.Context) (*Subscription, error)
+	predicates       []predicate.Subscription
+}
+
+var _ ent.Mutation = (*SubscriptionMutation)(nil)
+
+// subscriptionOption allows management of the mutation configuration using functional options.
+type subscriptionOption func(*SubscriptionMutation)
+
+// newSubscriptionMutation creates new mutation for the Subscription entity.
+func newSubscriptionMutation(c config, op Op, opts ...subscriptionOption) *SubscriptionMutation {
+	m := &SubscriptionMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSubscription,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSubscriptionID sets the ID field of the mutation.
+func withSubscriptionID(id int64) subscriptionOption {
+	return func(m *SubscriptionMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Subscription
+		)
+		m.oldValue = func(ctx context.Context) (*Subscription, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Subscription.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSubscription sets the old Subscription of the mutation.
+func withSubscription(node *Subscription) subscriptionOption {
+	return func(m *SubscriptionMutation) {
+		m.oldValue = func(context.Context) (*Subscription, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SubscriptionMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SubscriptionMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SubscriptionMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SubscriptionMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Subscription.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetName sets the "name" field.
+func (m *SubscriptionMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *SubscriptionMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *SubscriptionMutation) ResetName() {
+	m.name = nil
+}
+
+// SetKinds sets the "kinds" field.
+func (m *SubscriptionMutation) SetKinds(s []string) {
+	m.kinds = &s
+	m.appendkinds = nil
+}
+
+// Kinds returns the value of the "kinds" field in the mutation.
+func (m *SubscriptionMutation) Kinds() (r []string, exists bool) {
+	v := m.kinds
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKinds returns the old "kinds" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldKinds(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKinds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKinds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKinds: %w", err)
+	}
+	return oldValue.Kinds, nil
+}
+
+// AppendKinds adds s to the "kinds" field.
+func (m *SubscriptionMutation) AppendKinds(s []string) {
+	m.appendkinds = append(m.appendkinds, s...)
+}
+
+// AppendedKinds returns the list of values that were appended to the "kinds" field in this mutation.
+func (m *SubscriptionMutation) AppendedKinds() ([]string, bool) {
+	if len(m.appendkinds) == 0 {
+		return nil, false
+	}
+	return m.appendkinds, true
+}
+
+// ClearKinds clears the value of the "kinds" field.
+func (m *SubscriptionMutation) ClearKinds() {
+	m.kinds = nil
+	m.appendkinds = nil
+	m.clearedFields[subscription.FieldKinds] = struct{}{}
+}
+
+// KindsCleared returns if the "kinds" field was cleared in this mutation.
+func (m *SubscriptionMutation) KindsCleared() bool {
+	_, ok := m.clearedFields[subscription.FieldKinds]
+	return ok
+}
+
+// ResetKinds resets all changes to the "kinds" field.
+func (m *SubscriptionMutation) ResetKinds() {
+	m.kinds = nil
+	m.appendkinds = nil
+	delete(m.clearedFields, subscription.FieldKinds)
+}
+
+// SetDeviceLabels sets the "device_labels" field.
+func (m *SubscriptionMutation) SetDeviceLabels(value map[string]string) {
+	m.device_labels = &value
+}
+
+// DeviceLabels returns the value of the "device_labels" field in the mutation.
+func (m *SubscriptionMutation) DeviceLabels() (r map[string]string, exists bool) {
+	v := m.device_labels
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeviceLabels returns the old "device_labels" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldDeviceLabels(ctx context.Context) (v map[string]string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeviceLabels is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeviceLabels requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeviceLabels: %w", err)
+	}
+	return oldValue.DeviceLabels, nil
+}
+
+// ClearDeviceLabels clears the value of the "device_labels" field.
+func (m *SubscriptionMutation) ClearDeviceLabels() {
+	m.device_labels = nil
+	m.clearedFields[subscription.FieldDeviceLabels] = struct{}{}
+}
+
+// DeviceLabelsCleared returns if the "device_labels" field was cleared in this mutation.
+func (m *SubscriptionMutation) DeviceLabelsCleared() bool {
+	_, ok := m.clearedFields[subscription.FieldDeviceLabels]
+	return ok
+}
+
+// ResetDeviceLabels resets all changes to the "device_labels" field.
+func (m *SubscriptionMutation) ResetDeviceLabels() {
+	m.device_labels = nil
+	delete(m.clearedFields, subscription.FieldDeviceLabels)
+}
+
+// SetLanguage sets the "language" field.
+func (m *SubscriptionMutation) SetLanguage(s string) {
+	m.language = &s
+}
+
+// Language returns the value of the "language" field in the mutation.
+func (m *SubscriptionMutation) Language() (r string, exists bool) {
+	v := m.language
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLanguage returns the old "language" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldLanguage(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLanguage is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLanguage requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLanguage: %w", err)
+	}
+	return oldValue.Language, nil
+}
+
+// ResetLanguage resets all changes to the "language" field.
+func (m *SubscriptionMutation) ResetLanguage() {
+	m.language = nil
+}
+
+// SetURL sets the "url" field.
+func (m *SubscriptionMutation) SetURL(s string) {
+	m.url = &s
+}
+
+// URL returns the value of the "url" field in the mutation.
+func (m *SubscriptionMutation) URL() (r string, exists bool) {
+	v := m.url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldURL returns the old "url" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldURL(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldURL: %w", err)
+	}
+	return oldValue.URL, nil
+}
+
+// ResetURL resets all changes to the "url" field.
+func (m *SubscriptionMutation) ResetURL() {
+	m.url = nil
+}
+
+// SetFormat sets the "format" field.
+func (m *SubscriptionMutation) SetFormat(s string) {
+	m.format = &s
+}
+
+// Format returns the value of the "format" field in the mutation.
+func (m *SubscriptionMutation) Format() (r string, exists bool) {
+	v := m.format
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFormat returns the old "format" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldFormat(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFormat is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFormat requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFormat: %w", err)
+	}
+	return oldValue.Format, nil
+}
+
+// ResetFormat resets all changes to the "format" field.
+func (m *SubscriptionMutation) ResetFormat() {
+	m.format = nil
+}
+
+// SetSecret sets the "secret" field.
+func (m *SubscriptionMutation) SetSecret(s string) {
+	m.secret = &s
+}
+
+// Secret returns the value of the "secret" field in the mutation.
+func (m *SubscriptionMutation) Secret() (r string, exists bool) {
+	v := m.secret
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSecret returns the old "secret" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldSecret(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSecret is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSecret requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSecret: %w", err)
+	}
+	return oldValue.Secret, nil
+}
+
+// ResetSecret resets all changes to the "secret" field.
+func (m *SubscriptionMutation) ResetSecret() {
+	m.secret = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *SubscriptionMutation) SetVersion(i int64) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *SubscriptionMutation) Version() (r int64, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *SubscriptionMutation) AddVersion(i int64) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *SubscriptionMutation) AddedVersion() (r int64, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *SubscriptionMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *SubscriptionMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *SubscriptionMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *SubscriptionMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// SetUpdatedAt sets the "updated_at" field.
+func (m *SubscriptionMutation) SetUpdatedAt(t time.Time) {
+	m.updated_at = &t
+}
+
+// UpdatedAt returns the value of the "updated_at" field in the mutation.
+func (m *SubscriptionMutation) UpdatedAt() (r time.Time, exists bool) {
+	v := m.updated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUpdatedAt returns the old "updated_at" field's value of the Subscription entity.
+// If the Subscription object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SubscriptionMutation) OldUpdatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUpdatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUpdatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUpdatedAt: %w", err)
+	}
+	return oldValue.UpdatedAt, nil
+}
+
+// ResetUpdatedAt resets all changes to the "updated_at" field.
+func (m *SubscriptionMutation) ResetUpdatedAt() {
+	m.updated_at = nil
+}
+
+// AddReceiverIDs adds the "receivers" edge to the Receiver entity by ids.
+func (m *SubscriptionMutation) AddReceiverIDs(ids ...int64) {
+	if m.receivers == nil {
+		m.receivers = make(map[int64]struct{})
+	}
+	for i := range ids {
+		m.receivers[ids[i]] = struct{}{}
+	}
+}
+
+// ClearReceivers clears the "receivers" edge to the Receiver entity.
+func (m *SubscriptionMutation) ClearReceivers() {
+	m.clearedreceivers = true
+}
+
+// ReceiversCleared reports if the "receivers" edge to the Receiver entity was cleared.
+func (m *SubscriptionMutation) ReceiversCleared() bool {
+	return m.clearedreceivers
+}
+
+// RemoveReceiverIDs removes the "receivers" edge to the Receiver entity by IDs.
+func (m *SubscriptionMutation) RemoveReceiverIDs(ids ...int64) {
+	if m.removedreceivers == nil {
+		m.removedreceivers = make(map[int64]struct{})
+	}
+	for i := range ids {
+		delete(m.receivers, ids[i])
+		m.removedreceivers[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedReceivers returns the removed IDs of the "receivers" edge to the Receiver entity.
+func (m *SubscriptionMutation) RemovedReceiversIDs() (ids []int64) {
+	for id := range m.removedreceivers {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ReceiversIDs returns the "receivers" edge IDs in the mutation.
+func (m *SubscriptionMutation) ReceiversIDs() (ids []int64) {
+	for id := range m.receivers {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetReceivers resets all changes to the "receivers" edge.
+func (m *SubscriptionMutation) ResetReceivers() {
+	m.receivers = nil
+	m.clearedreceivers = false
+	m.removedreceivers = nil
+}
+
+// Where appends a list predicates to the SubscriptionMutation builder.
+func (m *SubscriptionMutation) Where(ps ...predicate.Subscription) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SubscriptionMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SubscriptionMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Subscription, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SubscriptionMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SubscriptionMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Subscription).
+func (m *SubscriptionMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SubscriptionMutation) Fields() []string {
+	fields := make([]string, 0, 10)
+	if m.name != nil {
+		fields = append(fields, subscription.FieldName)
+	}
+	if m.kinds != nil {
+		fields = append(fields, subscription.FieldKinds)
+	}
+	if m.device_labels != nil {
+		fields = append(fields, subscription.FieldDeviceLabels)
+	}
+	if m.language != nil {
+		fields = append(fields, subscription.FieldLanguage)
+	}
+	if m.url != nil {
+		fields = append(fields, subscription.FieldURL)
+	}
+	if m.format != nil {
+		fields = append(fields, subscription.FieldFormat)
+	}
+	if m.secret != nil {
+		fields = append(fields, subscription.FieldSecret)
+	}
+	if m.version != nil {
+		fields = append(fields, subscription.FieldVersion)
+	}
+	if m.created_at != nil {
+		fields = append(fields, subscription.FieldCreatedAt)
+	}
+	if m.updated_at != nil {
+		fields = append(fields, subscription.FieldUpdatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SubscriptionMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case subscription.FieldName:
+		return m.Name()
+	case subscription.FieldKinds:
+		return m.Kinds()
+	case subscription.FieldDeviceLabels:
+		return m.DeviceLabels()
+	case subscription.FieldLanguage:
+		return m.Language()
+	case subscription.FieldURL:
+		return m.URL()
+	case subscription.FieldFormat:
+		return m.Format()
+	case subscription.FieldSecret:
+		return m.Secret()
+	case subscription.FieldVersion:
+		return m.Version()
+	case subscription.FieldCreatedAt:
+		return m.CreatedAt()
+	case subscription.FieldUpdatedAt:
+		return m.UpdatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SubscriptionMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case subscription.FieldName:
+		return m.OldName(ctx)
+	case subscription.FieldKinds:
+		return m.OldKinds(ctx)
+	case subscription.FieldDeviceLabels:
+		return m.OldDeviceLabels(ctx)
+	case subscription.FieldLanguage:
+		return m.OldLanguage(ctx)
+	case subscription.FieldURL:
+		return m.OldURL(ctx)
+	case subscription.FieldFormat:
+		return m.OldFormat(ctx)
+	case subscription.FieldSecret:
+		return m.OldSecret(ctx)
+	case subscription.FieldVersion:
+		return m.OldVersion(ctx)
+	case subscription.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	case subscription.FieldUpdatedAt:
+		return m.OldUpdatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Subscription field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SubscriptionMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case subscription.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case subscription.FieldKinds:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKinds(v)
+		return nil
+	case subscription.FieldDeviceLabels:
+		v, ok := value.(map[string]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeviceLabels(v)
+		return nil
+	case subscription.FieldLanguage:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLanguage(v)
+		return nil
+	case subscription.FieldURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetURL(v)
+		return nil
+	case subscription.FieldFormat:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFormat(v)
+		return nil
+	case subscription.FieldSecret:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSecret(v)
+		return nil
+	case subscription.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case subscription.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	case subscription.FieldUpdatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUpdatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Subscription field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SubscriptionMutation) AddedFields() []string {
+	var fields []string
+	if m.addversion != nil {
+		fields = append(fields, subscription.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SubscriptionMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case subscription.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SubscriptionMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case subscription.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Subscription numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SubscriptionMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(subscription.FieldKinds) {
+		fields = append(fields, subscription.FieldKinds)
+	}
+	if m.FieldCleared(subscription.FieldDeviceLabels) {
+		fields = append(fields, subscription.FieldDeviceLabels)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SubscriptionMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SubscriptionMutation) ClearField(name string) error {
+	switch name {
+	case subscription.FieldKinds:
+		m.ClearKinds()
+		return nil
+	case subscription.FieldDeviceLabels:
+		m.ClearDeviceLabels()
+		return nil
+	}
+	return fmt.Errorf("unknown Subscription nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SubscriptionMutation) ResetField(name string) error {
+	switch name {
+	case subscription.FieldName:
+		m.ResetName()
+		return nil
+	case subscription.FieldKinds:
+		m.ResetKinds()
+		return nil
+	case subscription.FieldDeviceLabels:
+		m.ResetDeviceLabels()
+		return nil
+	case subscription.FieldLanguage:
+		m.ResetLanguage()
+		return nil
+	case subscription.FieldURL:
+		m.ResetURL()
+		return nil
+	case subscription.FieldFormat:
+		m.ResetFormat()
+		return nil
+	case subscription.FieldSecret:
+		m.ResetSecret()
+		return nil
+	case subscription.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case subscription.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	case subscription.FieldUpdatedAt:
+		m.ResetUpdatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Subscription field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SubscriptionMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.receivers != nil {
+		edges = append(edges, subscription.EdgeReceivers)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SubscriptionMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case subscription.EdgeReceivers:
+		ids := make([]ent.Value, 0, len(m.receivers))
+		for id := range m.receivers {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SubscriptionMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.removedreceivers != nil {
+		edges = append(edges, subscription.EdgeReceivers)
+	}
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SubscriptionMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case subscription.EdgeReceivers:
+		ids := make([]ent.Value, 0, len(m.removedreceivers))
+		for id := range m.removedreceivers {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SubscriptionMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedreceivers {
+		edges = append(edges, subscription.EdgeReceivers)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SubscriptionMutation) EdgeCleared(name string) bool {
+	switch name {
+	case subscription.EdgeReceivers:
+		return m.clearedreceivers
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SubscriptionMutation) ClearEdge(name string) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Subscription unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SubscriptionMutation) ResetEdge(name string) error {
+	switch name {
+	case subscription.EdgeReceivers:
+		m.ResetReceivers()
+		return nil
+	}
+	return fmt.Errorf("unknown Subscription edge %s", name)
 }
 
 // TallyMutation represents an operation that mutates the Tally nodes in the graph.

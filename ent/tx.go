@@ -16,6 +16,12 @@ type Tx struct {
 	APIKey *APIKeyClient
 	// Adjustment is the client for interacting with the Adjustment builders.
 	Adjustment *AdjustmentClient
+	// Alert is the client for interacting with the Alert builders.
+	Alert *AlertClient
+	// AlertItem is the client for interacting with the AlertItem builders.
+	AlertItem *AlertItemClient
+	// AlertReport is the client for interacting with the AlertReport builders.
+	AlertReport *AlertReportClient
 	// Approver is the client for interacting with the Approver builders.
 	Approver *ApproverClient
 	// AuditEntry is the client for interacting with the AuditEntry builders.
@@ -80,6 +86,8 @@ type Tx struct {
 	Notice *NoticeClient
 	// PendingStop is the client for interacting with the PendingStop builders.
 	PendingStop *PendingStopClient
+	// Receiver is the client for interacting with the Receiver builders.
+	Receiver *ReceiverClient
 	// Recipient is the client for interacting with the Recipient builders.
 	Recipient *RecipientClient
 	// Replica is the client for interacting with the Replica builders.
@@ -96,6 +104,8 @@ type Tx struct {
 	SignInLink *SignInLinkClient
 	// StartLimit is the client for interacting with the StartLimit builders.
 	StartLimit *StartLimitClient
+	// Subscription is the client for interacting with the Subscription builders.
+	Subscription *SubscriptionClient
 	// Tally is the client for interacting with the Tally builders.
 	Tally *TallyClient
 	// TaskHandler is the client for interacting with the TaskHandler builders.
@@ -247,6 +257,9 @@ func (tx *Tx) Client() *Client {
 func (tx *Tx) init() {
 	tx.APIKey = NewAPIKeyClient(tx.config)
 	tx.Adjustment = NewAdjustmentClient(tx.config)
+	tx.Alert = NewAlertClient(tx.config)
+	tx.AlertItem = NewAlertItemClient(tx.config)
+	tx.AlertReport = NewAlertReportClient(tx.config)
 	tx.Approver = NewApproverClient(tx.config)
 	tx.AuditEntry = NewAuditEntryClient(tx.config)
 	tx.BlocklistEntry = NewBlocklistEntryClient(tx.config)
@@ -279,6 +292,7 @@ func (tx *Tx) init() {
 	tx.MissedOccurrence = NewMissedOccurrenceClient(tx.config)
 	tx.Notice = NewNoticeClient(tx.config)
 	tx.PendingStop = NewPendingStopClient(tx.config)
+	tx.Receiver = NewReceiverClient(tx.config)
 	tx.Recipient = NewRecipientClient(tx.config)
 	tx.Replica = NewReplicaClient(tx.config)
 	tx.Request = NewRequestClient(tx.config)
@@ -287,6 +301,7 @@ func (tx *Tx) init() {
 	tx.SignIn = NewSignInClient(tx.config)
 	tx.SignInLink = NewSignInLinkClient(tx.config)
 	tx.StartLimit = NewStartLimitClient(tx.config)
+	tx.Subscription = NewSubscriptionClient(tx.config)
 	tx.Tally = NewTallyClient(tx.config)
 	tx.TaskHandler = NewTaskHandlerClient(tx.config)
 	tx.Transition = NewTransitionClient(tx.config)

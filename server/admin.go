@@ -9,6 +9,8 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/lease"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
+	"github.com/dakik-dev/dakik/internal/alert"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/auth"
 )
@@ -17,8 +19,20 @@ import (
 type adminHandler struct {
 	*auth.Keys
 	*audit.Trail
+	*alert.Service
+	pendingSubscriptions
 
 	config Config
+}
+
+type pendingSubscriptions struct {
+	adminv1connect.UnimplementedAdminServiceHandler
+}
+
+func (h adminHandler) WatchAlerts(
+	ctx context.Context, request *adminv1.WatchAlertsRequest, stream adminv1connect.AdminServiceWatchAlertsServerStream,
+) error {
+	return h.Service.WatchAlerts(ctx, request, stream.Send)
 }
 
 func (h adminHandler) GetStatus(ctx context.Context, _ *adminv1.GetStatusRequest) (*adminv1.GetStatusResponse, error) {

@@ -40,6 +40,7 @@ var codes = map[apiv1.ErrorReason]connect.Code{
 	apiv1.ErrorReason_ERROR_REASON_SCHEMA_BREAKS_JOB:      connect.CodeFailedPrecondition,
 	apiv1.ErrorReason_ERROR_REASON_UNSAFE_COMMAND:         connect.CodeInvalidArgument,
 	apiv1.ErrorReason_ERROR_REASON_ONE_OFF_JOB:            connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_NOT_ACKNOWLEDGEABLE:    connect.CodeFailedPrecondition,
 	apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED:          connect.CodeFailedPrecondition,
 	apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS:         connect.CodeAlreadyExists,
 	apiv1.ErrorReason_ERROR_REASON_INVALID_ADDRESS:        connect.CodeInvalidArgument,

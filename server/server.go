@@ -26,6 +26,7 @@ import (
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/notification/v1/notificationv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/workflow/v1/workflowv1connect"
+	"github.com/dakik-dev/dakik/internal/alert"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/auth/oidc"
@@ -60,6 +61,7 @@ type Config struct {
 	Keys          *auth.Keys
 	Authenticator *auth.Authenticator
 	Trail         *audit.Trail
+	Alerts        *alert.Service
 	Automation    *automation.Service
 	Brokers       *broker.Service
 	Notification  *notification.Service
@@ -97,7 +99,7 @@ func New(serving context.Context, config Config) http.Handler {
 	)
 	adminv1connect.RegisterSignInServiceHandler(api,
 		signInHandler{authenticator: config.Authenticator, guard: guard, mail: config.Notification, oidcAvailable: config.OIDC != nil})
-	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
+	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, Service: config.Alerts, config: config})
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{Service: config.Automation})
 	automationv1connect.RegisterDeviceServiceHandler(api, deviceHandler{Service: config.Automation})
 	automationv1connect.RegisterGatewayServiceHandler(api, gatewayHandler{Service: config.Automation, polls: polls})

@@ -6,6 +6,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/gen/dakik/workflow/v1/workflowv1connect"
 	"github.com/dakik-dev/dakik/internal/workflow"
 )
 
@@ -28,6 +29,12 @@ func (h workflowHandler) BatchStartExecutions(
 
 func (h workflowHandler) PollTasks(ctx context.Context, request *workflowv1.PollTasksRequest) (*workflowv1.PollTasksResponse, error) {
 	return longPoll(ctx, h.polls, request, h.Service.PollTasks)
+}
+
+func (h workflowHandler) WatchExecutions(
+	ctx context.Context, request *workflowv1.WatchExecutionsRequest, stream workflowv1connect.WorkflowServiceWatchExecutionsServerStream,
+) error {
+	return h.Service.WatchExecutions(ctx, request, stream.Send)
 }
 
 // withCallersTrace reads the header, since the call's own span, if it has one, is in another trace.

@@ -3,6 +3,8 @@
 package device
 
 import (
+	"time"
+
 	"entgo.io/ent/dialect/sql"
 )
 
@@ -23,6 +25,8 @@ const (
 	FieldLatitude = "latitude"
 	// FieldLongitude holds the string denoting the longitude field in the database.
 	FieldLongitude = "longitude"
+	// FieldMaxSilence holds the string denoting the max_silence field in the database.
+	FieldMaxSilence = "max_silence_ns"
 	// FieldRetired holds the string denoting the retired field in the database.
 	FieldRetired = "retired"
 	// FieldVersion holds the string denoting the version field in the database.
@@ -44,6 +48,7 @@ var Columns = []string{
 	FieldTimezone,
 	FieldLatitude,
 	FieldLongitude,
+	FieldMaxSilence,
 	FieldRetired,
 	FieldVersion,
 	FieldCreatedAt,
@@ -61,6 +66,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultMaxSilence holds the default value on creation for the "max_silence" field.
+	DefaultMaxSilence time.Duration
 	// DefaultRetired holds the default value on creation for the "retired" field.
 	DefaultRetired bool
 	// DefaultVersion holds the default value on creation for the "version" field.
@@ -98,6 +105,11 @@ func ByLatitude(opts ...sql.OrderTermOption) OrderOption {
 // ByLongitude orders the results by the longitude field.
 func ByLongitude(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLongitude, opts...).ToFunc()
+}
+
+// ByMaxSilence orders the results by the max_silence field.
+func ByMaxSilence(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMaxSilence, opts...).ToFunc()
 }
 
 // ByRetired orders the results by the retired field.

@@ -89,6 +89,12 @@ func Longitude(v float64) predicate.Device {
 	return predicate.Device(sql.FieldEQ(FieldLongitude, v))
 }
 
+// MaxSilence applies equality check predicate on the "max_silence" field. It's identical to MaxSilenceEQ.
+func MaxSilence(v time.Duration) predicate.Device {
+	vc := int64(v)
+	return predicate.Device(sql.FieldEQ(FieldMaxSilence, vc))
+}
+
 // Retired applies equality check predicate on the "retired" field. It's identical to RetiredEQ.
 func Retired(v bool) predicate.Device {
 	return predicate.Device(sql.FieldEQ(FieldRetired, v))
@@ -402,6 +408,60 @@ func LongitudeIsNil() predicate.Device {
 // LongitudeNotNil applies the NotNil predicate on the "longitude" field.
 func LongitudeNotNil() predicate.Device {
 	return predicate.Device(sql.FieldNotNull(FieldLongitude))
+}
+
+// MaxSilenceEQ applies the EQ predicate on the "max_silence" field.
+func MaxSilenceEQ(v time.Duration) predicate.Device {
+	vc := int64(v)
+	return predicate.Device(sql.FieldEQ(FieldMaxSilence, vc))
+}
+
+// MaxSilenceNEQ applies the NEQ predicate on the "max_silence" field.
+func MaxSilenceNEQ(v time.Duration) predicate.Device {
+	vc := int64(v)
+	return predicate.Device(sql.FieldNEQ(FieldMaxSilence, vc))
+}
+
+// MaxSilenceIn applies the In predicate on the "max_silence" field.
+func MaxSilenceIn(vs ...time.Duration) predicate.Device {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Device(sql.FieldIn(FieldMaxSilence, v...))
+}
+
+// MaxSilenceNotIn applies the NotIn predicate on the "max_silence" field.
+func MaxSilenceNotIn(vs ...time.Duration) predicate.Device {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Device(sql.FieldNotIn(FieldMaxSilence, v...))
+}
+
+// MaxSilenceGT applies the GT predicate on the "max_silence" field.
+func MaxSilenceGT(v time.Duration) predicate.Device {
+	vc := int64(v)
+	return predicate.Device(sql.FieldGT(FieldMaxSilence, vc))
+}
+
+// MaxSilenceGTE applies the GTE predicate on the "max_silence" field.
+func MaxSilenceGTE(v time.Duration) predicate.Device {
+	vc := int64(v)
+	return predicate.Device(sql.FieldGTE(FieldMaxSilence, vc))
+}
+
+// MaxSilenceLT applies the LT predicate on the "max_silence" field.
+func MaxSilenceLT(v time.Duration) predicate.Device {
+	vc := int64(v)
+	return predicate.Device(sql.FieldLT(FieldMaxSilence, vc))
+}
+
+// MaxSilenceLTE applies the LTE predicate on the "max_silence" field.
+func MaxSilenceLTE(v time.Duration) predicate.Device {
+	vc := int64(v)
+	return predicate.Device(sql.FieldLTE(FieldMaxSilence, vc))
 }
 
 // RetiredEQ applies the EQ predicate on the "retired" field.

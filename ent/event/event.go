@@ -13,6 +13,8 @@ const (
 	FieldID = "position"
 	// FieldBody holds the string denoting the body field in the database.
 	FieldBody = "body"
+	// FieldDomain holds the string denoting the domain field in the database.
+	FieldDomain = "domain"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the event in the database.
@@ -23,6 +25,7 @@ const (
 var Columns = []string{
 	FieldID,
 	FieldBody,
+	FieldDomain,
 	FieldCreatedAt,
 }
 
@@ -36,12 +39,22 @@ func ValidColumn(column string) bool {
 	return false
 }
 
+var (
+	// DefaultDomain holds the default value on creation for the "domain" field.
+	DefaultDomain string
+)
+
 // OrderOption defines the ordering options for the Event queries.
 type OrderOption func(*sql.Selector)
 
 // ByID orders the results by the id field.
 func ByID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldID, opts...).ToFunc()
+}
+
+// ByDomain orders the results by the domain field.
+func ByDomain(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDomain, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -33,6 +33,42 @@ func (f AdjustmentFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.AdjustmentMutation", m)
 }
 
+// The AlertFunc type is an adapter to allow the use of ordinary
+// function as Alert mutator.
+type AlertFunc func(context.Context, *ent.AlertMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f AlertFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.AlertMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.AlertMutation", m)
+}
+
+// The AlertItemFunc type is an adapter to allow the use of ordinary
+// function as AlertItem mutator.
+type AlertItemFunc func(context.Context, *ent.AlertItemMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f AlertItemFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.AlertItemMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.AlertItemMutation", m)
+}
+
+// The AlertReportFunc type is an adapter to allow the use of ordinary
+// function as AlertReport mutator.
+type AlertReportFunc func(context.Context, *ent.AlertReportMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f AlertReportFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.AlertReportMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.AlertReportMutation", m)
+}
+
 // The ApproverFunc type is an adapter to allow the use of ordinary
 // function as Approver mutator.
 type ApproverFunc func(context.Context, *ent.ApproverMutation) (ent.Value, error)
@@ -417,6 +453,18 @@ func (f PendingStopFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value,
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PendingStopMutation", m)
 }
 
+// The ReceiverFunc type is an adapter to allow the use of ordinary
+// function as Receiver mutator.
+type ReceiverFunc func(context.Context, *ent.ReceiverMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ReceiverFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ReceiverMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ReceiverMutation", m)
+}
+
 // The RecipientFunc type is an adapter to allow the use of ordinary
 // function as Recipient mutator.
 type RecipientFunc func(context.Context, *ent.RecipientMutation) (ent.Value, error)
@@ -511,6 +559,18 @@ func (f StartLimitFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.StartLimitMutation", m)
+}
+
+// The SubscriptionFunc type is an adapter to allow the use of ordinary
+// function as Subscription mutator.
+type SubscriptionFunc func(context.Context, *ent.SubscriptionMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SubscriptionFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SubscriptionMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SubscriptionMutation", m)
 }
 
 // The TallyFunc type is an adapter to allow the use of ordinary

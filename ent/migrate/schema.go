@@ -42,6 +42,88 @@ var (
 		Columns:    AutomationAdjustmentsColumns,
 		PrimaryKey: []*schema.Column{AutomationAdjustmentsColumns[0]},
 	}
+	// AlertsColumns holds the columns for the "alerts" table.
+	AlertsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "cause", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
+		{Name: "arguments", Type: field.TypeJSON},
+		{Name: "revision", Type: field.TypeInt64, Default: 0},
+		{Name: "open_count", Type: field.TypeInt32, Default: 0},
+		{Name: "total_count", Type: field.TypeInt32, Default: 0},
+		{Name: "example_ids", Type: field.TypeJSON, Nullable: true},
+		{Name: "opened_at", Type: field.TypeTime},
+		{Name: "resolved_at", Type: field.TypeTime, Nullable: true},
+		{Name: "acknowledged_by", Type: field.TypeString, Size: 2147483647, Default: ""},
+	}
+	// AlertsTable holds the schema information for the "alerts" table.
+	AlertsTable = &schema.Table{
+		Name:       "alerts",
+		Columns:    AlertsColumns,
+		PrimaryKey: []*schema.Column{AlertsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "alerts_one_open",
+				Unique:  true,
+				Columns: []*schema.Column{AlertsColumns[1], AlertsColumns[2]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(resolved_at IS NULL)",
+				},
+			},
+		},
+	}
+	// AlertItemsColumns holds the columns for the "alert_items" table.
+	AlertItemsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "alert_id", Type: field.TypeInt64},
+		{Name: "key", Type: field.TypeString, Size: 2147483647},
+		{Name: "name", Type: field.TypeString, Size: 2147483647},
+		{Name: "device_id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(21)"}},
+		{Name: "record_id", Type: field.TypeInt64},
+		{Name: "error_code", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "detail", Type: field.TypeString, Size: 2147483647},
+		{Name: "opened_at", Type: field.TypeTime},
+		{Name: "opened_revision", Type: field.TypeInt64},
+		{Name: "resolved_at", Type: field.TypeTime, Nullable: true},
+		{Name: "resolved_revision", Type: field.TypeInt64, Nullable: true},
+		{Name: "acknowledged_by", Type: field.TypeString, Size: 2147483647, Default: ""},
+	}
+	// AlertItemsTable holds the schema information for the "alert_items" table.
+	AlertItemsTable = &schema.Table{
+		Name:       "alert_items",
+		Columns:    AlertItemsColumns,
+		PrimaryKey: []*schema.Column{AlertItemsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "alert_items_alert",
+				Unique:  false,
+				Columns: []*schema.Column{AlertItemsColumns[1], AlertItemsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(alert_id IS NOT NULL)",
+				},
+			},
+			{
+				Name:    "alert_items_one_open",
+				Unique:  true,
+				Columns: []*schema.Column{AlertItemsColumns[1], AlertItemsColumns[2]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(resolved_at IS NULL)",
+				},
+			},
+		},
+	}
+	// AlertReportsColumns holds the columns for the "alert_reports" table.
+	AlertReportsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "cause", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
+		{Name: "count", Type: field.TypeInt32},
+		{Name: "items", Type: field.TypeJSON, SchemaType: map[string]string{"postgres": "json"}},
+	}
+	// AlertReportsTable holds the schema information for the "alert_reports" table.
+	AlertReportsTable = &schema.Table{
+		Name:       "alert_reports",
+		Columns:    AlertReportsColumns,
+		PrimaryKey: []*schema.Column{AlertReportsColumns[0]},
+	}
 	// NotificationApproversColumns holds the columns for the "notification_approvers" table.
 	NotificationApproversColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -75,6 +157,11 @@ var (
 				Name:    "audit_entries_resource",
 				Unique:  false,
 				Columns: []*schema.Column{AuditEntriesColumns[4]},
+			},
+			{
+				Name:    "audit_entries_action",
+				Unique:  false,
+				Columns: []*schema.Column{AuditEntriesColumns[3], AuditEntriesColumns[0]},
 			},
 		},
 	}
@@ -222,6 +309,7 @@ var (
 		{Name: "timezone", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
 		{Name: "latitude", Type: field.TypeFloat64, Nullable: true},
 		{Name: "longitude", Type: field.TypeFloat64, Nullable: true},
+		{Name: "max_silence_ns", Type: field.TypeInt64, Default: 0},
 		{Name: "retired", Type: field.TypeBool, Default: false},
 		{Name: "version", Type: field.TypeInt64, Default: 1},
 		{Name: "created_at", Type: field.TypeTime},
@@ -239,6 +327,14 @@ var (
 				Columns: []*schema.Column{AutomationDevicesColumns[3]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(NOT retired)",
+				},
+			},
+			{
+				Name:    "automation_devices_expected",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationDevicesColumns[7]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(max_silence_ns > 0)",
 				},
 			},
 			{
@@ -282,6 +378,7 @@ var (
 	EventsColumns = []*schema.Column{
 		{Name: "position", Type: field.TypeInt64},
 		{Name: "body", Type: field.TypeBytes},
+		{Name: "domain", Type: field.TypeString, Default: "automation", SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// EventsTable holds the schema information for the "events" table.
@@ -289,6 +386,16 @@ var (
 		Name:       "events",
 		Columns:    EventsColumns,
 		PrimaryKey: []*schema.Column{EventsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "events_domain",
+				Unique:  false,
+				Columns: []*schema.Column{EventsColumns[2], EventsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(domain IS NOT NULL)",
+				},
+			},
+		},
 	}
 	// EventLogColumns holds the columns for the "event_log" table.
 	EventLogColumns = []*schema.Column{
@@ -727,6 +834,14 @@ var (
 					Where: "(wake_at IS NOT NULL)",
 				},
 			},
+			{
+				Name:    "automation_job_runs_faults",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationJobRunsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(((status)::text = 'failed'::text) AND ((error_code)::text <> ALL ('{CANCELLED,ON_HOLD,SUPERSEDED,RETIRED,OUTSIDE_WINDOW}'::text[])))",
+				},
+			},
 		},
 	}
 	// LeaderLeaseColumns holds the columns for the "leader_lease" table.
@@ -955,6 +1070,38 @@ var (
 		Columns:    AutomationPendingStopsColumns,
 		PrimaryKey: []*schema.Column{AutomationPendingStopsColumns[0]},
 	}
+	// SubscriptionReceiversColumns holds the columns for the "subscription_receivers" table.
+	SubscriptionReceiversColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "address", Type: field.TypeString, Size: 2147483647},
+		{Name: "position", Type: field.TypeInt64},
+		{Name: "sending_through", Type: field.TypeInt64, Nullable: true},
+		{Name: "delivered_at", Type: field.TypeTime, Nullable: true},
+		{Name: "failing_since", Type: field.TypeTime, Nullable: true},
+		{Name: "error", Type: field.TypeString, Size: 2147483647, Default: ""},
+		{Name: "subscription_id", Type: field.TypeInt64},
+	}
+	// SubscriptionReceiversTable holds the schema information for the "subscription_receivers" table.
+	SubscriptionReceiversTable = &schema.Table{
+		Name:       "subscription_receivers",
+		Columns:    SubscriptionReceiversColumns,
+		PrimaryKey: []*schema.Column{SubscriptionReceiversColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "subscription_receivers_subscriptions_receivers",
+				Columns:    []*schema.Column{SubscriptionReceiversColumns[7]},
+				RefColumns: []*schema.Column{SubscriptionsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "subscription_receivers_one_per_address",
+				Unique:  true,
+				Columns: []*schema.Column{SubscriptionReceiversColumns[7], SubscriptionReceiversColumns[1]},
+			},
+		},
+	}
 	// NotificationRecipientsColumns holds the columns for the "notification_recipients" table.
 	NotificationRecipientsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -1174,6 +1321,33 @@ var (
 		Columns:    AutomationLimitsColumns,
 		PrimaryKey: []*schema.Column{AutomationLimitsColumns[0]},
 	}
+	// SubscriptionsColumns holds the columns for the "subscriptions" table.
+	SubscriptionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "name", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(100)"}},
+		{Name: "kinds", Type: field.TypeJSON, Nullable: true},
+		{Name: "device_labels", Type: field.TypeJSON, Nullable: true},
+		{Name: "language", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "url", Type: field.TypeString, Size: 2147483647},
+		{Name: "format", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "secret", Type: field.TypeString, Size: 2147483647},
+		{Name: "version", Type: field.TypeInt64, Default: 1},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "updated_at", Type: field.TypeTime},
+	}
+	// SubscriptionsTable holds the schema information for the "subscriptions" table.
+	SubscriptionsTable = &schema.Table{
+		Name:       "subscriptions",
+		Columns:    SubscriptionsColumns,
+		PrimaryKey: []*schema.Column{SubscriptionsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "subscriptions_one_per_name",
+				Unique:  true,
+				Columns: []*schema.Column{SubscriptionsColumns[1]},
+			},
+		},
+	}
 	// AutomationTalliesColumns holds the columns for the "automation_tallies" table.
 	AutomationTalliesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -1376,6 +1550,9 @@ var (
 	Tables = []*schema.Table{
 		APIKeysTable,
 		AutomationAdjustmentsTable,
+		AlertsTable,
+		AlertItemsTable,
+		AlertReportsTable,
 		NotificationApproversTable,
 		AuditEntriesTable,
 		NotificationBlocklistTable,
@@ -1408,6 +1585,7 @@ var (
 		WorkflowMissedOccurrencesTable,
 		NotificationNoticesTable,
 		AutomationPendingStopsTable,
+		SubscriptionReceiversTable,
 		NotificationRecipientsTable,
 		ReplicasTable,
 		RequestsTable,
@@ -1416,6 +1594,7 @@ var (
 		SignInsTable,
 		SignInLinksTable,
 		AutomationLimitsTable,
+		SubscriptionsTable,
 		AutomationTalliesTable,
 		WorkflowHandlersTable,
 		WorkflowTransitionsTable,
@@ -1431,6 +1610,18 @@ var (
 func init() {
 	AutomationAdjustmentsTable.Annotation = &entsql.Annotation{
 		Table: "automation_adjustments",
+	}
+	AlertsTable.Annotation = &entsql.Annotation{
+		Table: "alerts",
+	}
+	AlertItemsTable.Annotation = &entsql.Annotation{
+		Table: "alert_items",
+	}
+	AlertItemsTable.Annotation.Checks = map[string]string{
+		"alert_items_resolved": "(resolved_at IS NULL) = (resolved_revision IS NULL)",
+	}
+	AlertReportsTable.Annotation = &entsql.Annotation{
+		Table: "alert_reports",
 	}
 	NotificationApproversTable.Annotation = &entsql.Annotation{
 		Table: "notification_approvers",
@@ -1582,6 +1773,10 @@ func init() {
 	AutomationPendingStopsTable.Annotation = &entsql.Annotation{
 		Table: "automation_pending_stops",
 	}
+	SubscriptionReceiversTable.ForeignKeys[0].RefTable = SubscriptionsTable
+	SubscriptionReceiversTable.Annotation = &entsql.Annotation{
+		Table: "subscription_receivers",
+	}
 	NotificationRecipientsTable.ForeignKeys[0].RefTable = NotificationRunsTable
 	NotificationRecipientsTable.Annotation = &entsql.Annotation{
 		Table: "notification_recipients",
@@ -1620,6 +1815,12 @@ func init() {
 	}
 	AutomationLimitsTable.Annotation = &entsql.Annotation{
 		Table: "automation_limits",
+	}
+	SubscriptionsTable.Annotation = &entsql.Annotation{
+		Table: "subscriptions",
+	}
+	SubscriptionsTable.Annotation.Checks = map[string]string{
+		"subscriptions_webhook_is_signed": "(url = '') = (secret = '')",
 	}
 	AutomationTalliesTable.Annotation = &entsql.Annotation{
 		Table: "automation_tallies",

@@ -12,6 +12,15 @@ type APIKey func(*sql.Selector)
 // Adjustment is the predicate function for adjustment builders.
 type Adjustment func(*sql.Selector)
 
+// Alert is the predicate function for alert builders.
+type Alert func(*sql.Selector)
+
+// AlertItem is the predicate function for alertitem builders.
+type AlertItem func(*sql.Selector)
+
+// AlertReport is the predicate function for alertreport builders.
+type AlertReport func(*sql.Selector)
+
 // Approver is the predicate function for approver builders.
 type Approver func(*sql.Selector)
 
@@ -108,6 +117,9 @@ type Notice func(*sql.Selector)
 // PendingStop is the predicate function for pendingstop builders.
 type PendingStop func(*sql.Selector)
 
+// Receiver is the predicate function for receiver builders.
+type Receiver func(*sql.Selector)
+
 // Recipient is the predicate function for recipient builders.
 type Recipient func(*sql.Selector)
 
@@ -131,6 +143,9 @@ type SignInLink func(*sql.Selector)
 
 // StartLimit is the predicate function for startlimit builders.
 type StartLimit func(*sql.Selector)
+
+// Subscription is the predicate function for subscription builders.
+type Subscription func(*sql.Selector)
 
 // Tally is the predicate function for tally builders.
 type Tally func(*sql.Selector)

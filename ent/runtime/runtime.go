@@ -5,21 +5,26 @@ package runtime
 import (
 	"time"
 
+	"github.com/dakik-dev/dakik/ent/alert"
+	"github.com/dakik-dev/dakik/ent/alertitem"
 	"github.com/dakik-dev/dakik/ent/blocklistentry"
 	"github.com/dakik-dev/dakik/ent/bulkoperation"
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/databasestate"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/device"
+	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/receiver"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/roster"
 	"github.com/dakik-dev/dakik/ent/schema"
 	"github.com/dakik-dev/dakik/ent/startlimit"
+	"github.com/dakik-dev/dakik/ent/subscription"
 	"github.com/dakik-dev/dakik/ent/workflow"
 )
 
@@ -27,6 +32,30 @@ import (
 // (default values, validators, hooks and policies) and stitches it
 // to their package variables.
 func init() {
+	alertFields := schema.Alert{}.Fields()
+	_ = alertFields
+	// alertDescRevision is the schema descriptor for revision field.
+	alertDescRevision := alertFields[2].Descriptor()
+	// alert.DefaultRevision holds the default value on creation for the revision field.
+	alert.DefaultRevision = alertDescRevision.Default.(int64)
+	// alertDescOpenCount is the schema descriptor for open_count field.
+	alertDescOpenCount := alertFields[3].Descriptor()
+	// alert.DefaultOpenCount holds the default value on creation for the open_count field.
+	alert.DefaultOpenCount = alertDescOpenCount.Default.(int32)
+	// alertDescTotalCount is the schema descriptor for total_count field.
+	alertDescTotalCount := alertFields[4].Descriptor()
+	// alert.DefaultTotalCount holds the default value on creation for the total_count field.
+	alert.DefaultTotalCount = alertDescTotalCount.Default.(int32)
+	// alertDescAcknowledgedBy is the schema descriptor for acknowledged_by field.
+	alertDescAcknowledgedBy := alertFields[8].Descriptor()
+	// alert.DefaultAcknowledgedBy holds the default value on creation for the acknowledged_by field.
+	alert.DefaultAcknowledgedBy = alertDescAcknowledgedBy.Default.(string)
+	alertitemFields := schema.AlertItem{}.Fields()
+	_ = alertitemFields
+	// alertitemDescAcknowledgedBy is the schema descriptor for acknowledged_by field.
+	alertitemDescAcknowledgedBy := alertitemFields[11].Descriptor()
+	// alertitem.DefaultAcknowledgedBy holds the default value on creation for the acknowledged_by field.
+	alertitem.DefaultAcknowledgedBy = alertitemDescAcknowledgedBy.Default.(string)
 	blocklistentryFields := schema.BlocklistEntry{}.Fields()
 	_ = blocklistentryFields
 	// blocklistentryDescOptedOut is the schema descriptor for opted_out field.
@@ -87,14 +116,24 @@ func init() {
 	day.DefaultLostWrites = dayDescLostWrites.Default.(bool)
 	deviceFields := schema.Device{}.Fields()
 	_ = deviceFields
+	// deviceDescMaxSilence is the schema descriptor for max_silence field.
+	deviceDescMaxSilence := deviceFields[7].Descriptor()
+	// device.DefaultMaxSilence holds the default value on creation for the max_silence field.
+	device.DefaultMaxSilence = time.Duration(deviceDescMaxSilence.Default.(int64))
 	// deviceDescRetired is the schema descriptor for retired field.
-	deviceDescRetired := deviceFields[7].Descriptor()
+	deviceDescRetired := deviceFields[8].Descriptor()
 	// device.DefaultRetired holds the default value on creation for the retired field.
 	device.DefaultRetired = deviceDescRetired.Default.(bool)
 	// deviceDescVersion is the schema descriptor for version field.
-	deviceDescVersion := deviceFields[8].Descriptor()
+	deviceDescVersion := deviceFields[9].Descriptor()
 	// device.DefaultVersion holds the default value on creation for the version field.
 	device.DefaultVersion = deviceDescVersion.Default.(int64)
+	eventFields := schema.Event{}.Fields()
+	_ = eventFields
+	// eventDescDomain is the schema descriptor for domain field.
+	eventDescDomain := eventFields[2].Descriptor()
+	// event.DefaultDomain holds the default value on creation for the domain field.
+	event.DefaultDomain = eventDescDomain.Default.(string)
 	executionFields := schema.Execution{}.Fields()
 	_ = executionFields
 	// executionDescPriority is the schema descriptor for priority field.
@@ -197,6 +236,12 @@ func init() {
 	jobrun.DefaultMissedCount = jobrunDescMissedCount.Default.(int64)
 	mailsettingsHooks := schema.MailSettings{}.Hooks()
 	mailsettings.Hooks[0] = mailsettingsHooks[0]
+	receiverFields := schema.Receiver{}.Fields()
+	_ = receiverFields
+	// receiverDescError is the schema descriptor for error field.
+	receiverDescError := receiverFields[6].Descriptor()
+	// receiver.DefaultError holds the default value on creation for the error field.
+	receiver.DefaultError = receiverDescError.Default.(string)
 	recipientFields := schema.Recipient{}.Fields()
 	_ = recipientFields
 	// recipientDescErased is the schema descriptor for erased field.
@@ -235,6 +280,12 @@ func init() {
 	startlimitDescVersion := startlimitFields[7].Descriptor()
 	// startlimit.DefaultVersion holds the default value on creation for the version field.
 	startlimit.DefaultVersion = startlimitDescVersion.Default.(int64)
+	subscriptionFields := schema.Subscription{}.Fields()
+	_ = subscriptionFields
+	// subscriptionDescVersion is the schema descriptor for version field.
+	subscriptionDescVersion := subscriptionFields[7].Descriptor()
+	// subscription.DefaultVersion holds the default value on creation for the version field.
+	subscription.DefaultVersion = subscriptionDescVersion.Default.(int64)
 	workflowFields := schema.Workflow{}.Fields()
 	_ = workflowFields
 	// workflowDescPaused is the schema descriptor for paused field.

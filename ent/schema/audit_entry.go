@@ -26,5 +26,8 @@ func (AuditEntry) Fields() []ent.Field {
 
 // Indexes of an audit entry.
 func (AuditEntry) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("resource").StorageKey("audit_entries_resource")}
+	return []ent.Index{
+		index.Fields("resource").StorageKey("audit_entries_resource"),
+		index.Fields("action", "id").StorageKey("audit_entries_action"),
+	}
 }

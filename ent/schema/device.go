@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"time"
+
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema"
@@ -23,6 +25,7 @@ func (Device) Fields() []ent.Field {
 		field.String("timezone").SchemaType(varchar(64)),
 		field.Float("latitude").Optional().Nillable(),
 		field.Float("longitude").Optional().Nillable(),
+		field.Int64("max_silence").GoType(time.Duration(0)).StorageKey("max_silence_ns").Default(0),
 		field.Bool("retired").Default(false),
 		field.Int64("version").Default(1).Comment("Counts callers' changes; it is the etag."),
 		field.Time("created_at").Immutable(),
@@ -34,6 +37,7 @@ func (Device) Fields() []ent.Field {
 func (Device) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("address").Unique().StorageKey("automation_devices_one_per_address").Annotations(entsql.IndexWhere("(NOT retired)")),
+		index.Fields("max_silence").StorageKey("automation_devices_expected").Annotations(entsql.IndexWhere("(max_silence_ns > 0)")),
 		index.Fields("labels").StorageKey("automation_devices_labels").Annotations(entsql.IndexType("GIN"), entsql.OpClass("jsonb_path_ops")),
 	}
 }

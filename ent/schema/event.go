@@ -5,6 +5,7 @@ import (
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema"
 	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
 )
 
 // Event is a pack of consecutive entries of the event log. Its id is the position of the last, taken from the
@@ -15,9 +16,15 @@ type Event struct{ ent.Schema }
 func (Event) Fields() []ent.Field {
 	return []ent.Field{
 		field.Int64("id").StorageKey("position").Annotations(entsql.Annotation{Incremental: new(false)}),
-		field.Bytes("body").Immutable().Comment("Size-delimited dakik.automation.v1.Event messages, without their cursors."),
+		field.Bytes("body").Immutable().Comment("Size-delimited messages, without their cursors."),
+		field.String("domain").SchemaType(varchar(16)).Default("automation").Immutable().Comment("That of all its events."),
 		field.Time("created_at").Immutable(),
 	}
+}
+
+// Indexes of an event. Only a statement that names a domain implies the predicate.
+func (Event) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("domain", "id").StorageKey("events_domain").Annotations(entsql.IndexWhere("(domain IS NOT NULL)"))}
 }
 
 // EventLog is the one row that says which positions the log holds.

@@ -88,6 +88,8 @@ func (JobRun) Indexes() []ent.Index {
 			Annotations(entsql.IndexWhere("((hold_id IS NOT NULL) AND safe AND ((status)::text <> 'acked'::text))")),
 		index.Fields("shard", "wake_at").StorageKey("automation_job_runs_wake").
 			Annotations(entsql.IndexWhere("(wake_at IS NOT NULL)")),
+		index.Fields("id").StorageKey("automation_job_runs_faults").Annotations(entsql.IndexWhere(
+			"(((status)::text = 'failed'::text) AND ((error_code)::text <> ALL ('{CANCELLED,ON_HOLD,SUPERSEDED,RETIRED,OUTSIDE_WINDOW}'::text[])))")),
 	}
 }
 

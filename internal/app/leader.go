@@ -23,6 +23,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, automation.ManualEndTopic}, Pass: r.Workflow.ProcessCommands},
 		{Name: "workflow-wakeups", Topics: []string{workflow.WakeupTopic}, Pass: r.Workflow.ProcessWakeups},
 		{Name: "workflow-bulk", Topics: []string{workflow.BulkTopic}, Pass: r.Workflow.RunBulkOperations},
+		{Name: "alerts", Pass: r.Alerts.Pass},
 	}
 
 	for shard := range int16(automation.Shards) {
@@ -89,6 +90,7 @@ func (r *Replica) Purge(ctx context.Context) error {
 	return errors.Join(
 		purge(r.config.Retention.Runs, r.Automation.Purge),
 		purge(r.config.Retention.Runs, r.Automation.PurgeUsage),
+		purge(r.config.Retention.Runs, r.Alerts.Purge),
 		purge(r.config.Retention.Executions, r.Workflow.Purge),
 		purge(r.config.Retention.Events, r.Brokers.PurgeEvents),
 		purge(r.config.Retention.Audit, r.trail.Purge),

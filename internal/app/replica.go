@@ -8,12 +8,14 @@ package app
 import (
 	"context"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
+	"github.com/dakik-dev/dakik/internal/alert"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/auth/oidc"
@@ -33,6 +35,7 @@ const flushRollupsEvery = time.Second
 type Replica struct {
 	Keys          *auth.Keys
 	Authenticator *auth.Authenticator
+	Alerts        *alert.Service
 	Automation    *automation.Service
 	Brokers       *broker.Service
 	Notification  *notification.Service
@@ -69,13 +72,16 @@ func New(config Config) *Replica {
 		Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
 	r.Workflow = workflow.New(workflow.Config{
-		DB: config.DB, Listener: r.listener, Devices: r.Automation,
+		DB: config.DB, Listener: r.listener, Events: r.events, Devices: r.Automation,
 		Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
 	r.Notification = notification.New(notification.Config{
 		Setup: traceMail(config.Mail, config.Traces), DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 		PublicURL: config.PublicURL, OptOutLinks: config.OptOutLinks, Tick: config.MailTick, Authenticator: r.Authenticator,
 	})
+	r.Alerts = alert.New(alert.Config{DB: config.DB, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics})
+	r.Alerts.AddChecks(slices.Concat(
+		r.Automation.AlertChecks(), r.Workflow.AlertChecks(), r.Notification.AlertChecks(), r.Brokers.AlertChecks(), r.databaseChecks())...)
 
 	return r
 }
@@ -90,6 +96,7 @@ func (r *Replica) Handler(serving context.Context) http.Handler {
 		OIDC:          r.provider,
 		PublicURL:     r.config.PublicURL,
 		Trail:         r.trail,
+		Alerts:        r.Alerts,
 		Automation:    r.Automation,
 		Brokers:       r.Brokers,
 		Notification:  r.Notification,

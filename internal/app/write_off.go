@@ -11,6 +11,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	entworkflow "github.com/dakik-dev/dakik/ent/workflow"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/alert"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/automation"
@@ -183,6 +184,7 @@ func invalidateLostIDs() *pgx.Batch {
 	workflow.SkipLostIDs(batch)
 	workflow.SkipLostBulkIDs(batch)
 	notification.SkipLostIDs(batch)
+	alert.SkipLostIDs(batch)
 	auth.WriteOff(batch)
 	eventlog.SkipPositions(batch)
 	broker.WriteOff(batch)

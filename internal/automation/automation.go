@@ -49,6 +49,8 @@ type Service struct {
 	stopDB *postgres.DB
 	events *eventlog.Log
 	clock  clock.Clock
+	// startedAt is since when this replica could have heard from a device or a gateway.
+	startedAt time.Time
 
 	catalogs   *store.CatalogCache
 	metrics    *slo.Metrics
@@ -72,6 +74,7 @@ func New(config Config) *Service {
 		metrics:  slo.New(config.DB, config.Clock, config.Metrics),
 		streams:  newGatewayStreams(config),
 
+		startedAt:   config.Clock.Now(),
 		forecasting: make(chan struct{}, 1),
 	}
 

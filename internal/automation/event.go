@@ -10,21 +10,8 @@ import (
 func (s *Service) WatchEvents(
 	ctx context.Context, request *automationv1.WatchEventsRequest, send func(*automationv1.WatchEventsResponse) error,
 ) error {
-	span, err := s.events.Span(ctx)
+	cursor, err := s.events.Start(ctx, request.Cursor)
 	if err != nil {
-		return err
-	}
-
-	cursor := request.GetCursor()
-
-	switch {
-	case request.Cursor == nil:
-		cursor = span.Head
-	case cursor == 0:
-		cursor = span.Purged
-	}
-
-	if err := span.Check(cursor); err != nil {
 		return err
 	}
 

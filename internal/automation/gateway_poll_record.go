@@ -28,12 +28,8 @@ type pollRecord struct {
 	names map[string]bool
 }
 
-// recordPoll tells the leader that a gateway takes those devices' commands, so that they do not wait for a broker.
+// recordPoll tells the leader that a gateway takes those devices' commands, so that they neither wait for a broker nor open an alert.
 func (s *Service) recordPoll(ctx context.Context, deviceIDs []string) {
-	if !s.dispatcher.WaitsForBrokers() {
-		return
-	}
-
 	gateway := run.Gateway{DeviceIDs: deviceIDs, Scope: scope.From(ctx)}
 	name := nameOfPoll(gateway)
 

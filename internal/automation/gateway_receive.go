@@ -54,13 +54,7 @@ func (s *Service) ReceiveCommands(
 	request *automationv1.ReceiveCommandsRequest,
 	send func(*automationv1.ReceiveCommandsResponse) error,
 ) error {
-	// Only a leader with brokers asks which devices a stream serves.
-	var serves run.Gateway
-	if s.dispatcher.WaitsForBrokers() {
-		serves = run.Gateway{DeviceIDs: request.GetDeviceIds(), Scope: scope.From(ctx)}
-	}
-
-	stream, err := s.streams.open(ctx, request.GetDeviceIds(), serves)
+	stream, err := s.streams.open(ctx, run.Gateway{DeviceIDs: request.GetDeviceIds(), Scope: scope.From(ctx)})
 	if err != nil {
 		return err
 	}

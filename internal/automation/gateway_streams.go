@@ -72,8 +72,8 @@ func gatewaysOfCaller(ctx context.Context) string {
 }
 
 // open makes a stream the newest copy of the gateway that the caller and the set of devices stand for.
-func (g *gatewayStreams) open(ctx context.Context, deviceIDs []string, serves run.Gateway) (*gatewayStream, error) {
-	devices := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Compact(slices.Sorted(slices.Values(deviceIDs)))))
+func (g *gatewayStreams) open(ctx context.Context, serves run.Gateway) (*gatewayStream, error) {
+	devices := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Compact(slices.Sorted(slices.Values(serves.DeviceIDs)))))
 	gateway := fmt.Sprintf("%s%x", gatewaysOfCaller(ctx), devices[:16])
 
 	id, err := store.OpenStream(ctx, g.db, gateway, serves)

@@ -117,7 +117,7 @@ func runQuery(request *automationv1.ListRunsRequest, after *runPlace) (query []p
 	}
 
 	if request.GetFaultsOnly() {
-		query = append(query, jobrun.StatusEQ(jobrun.StatusFailed), jobrun.ErrorCodeNotIn(run.NonFaultCodes...))
+		query = append(query, store.OnlyFaults)
 	}
 
 	if request.GetOutcomeUnknownOnly() {

@@ -37,9 +37,13 @@ func (l *Log) Register(domain string, message Event) {
 
 // messageFor returns nil if no domain has registered that type of event.
 func (l *Log) messageFor(eventType string) protoreflect.MessageType {
+	return l.messages[domainOf(eventType)]
+}
+
+func domainOf(eventType string) string {
 	domain, _, _ := strings.Cut(eventType, ".")
 
-	return l.messages[domain]
+	return domain
 }
 
 // decode returns nil for the event of a domain that a later release has added.

@@ -25,6 +25,10 @@ const (
 // It delivers no events as a keep-alive, and goes on until ctx ends or something fails. Followers share the
 // messages, so none may change one.
 func Follow[E Event](ctx context.Context, l *Log, cursor int64, wanted func(E) bool, deliver func([]E, int64) error) error {
+	return follow(ctx, l, cursor, func(cursor int64) ([]E, int64, error) { return Read(ctx, l, cursor, wanted) }, deliver)
+}
+
+func follow[E Event](ctx context.Context, l *Log, cursor int64, read func(int64) ([]E, int64, error), deliver func([]E, int64) error) error {
 	wake, unsubscribe := l.listener.Subscribe(Topic)
 	defer unsubscribe()
 
@@ -32,22 +36,19 @@ func Follow[E Event](ctx context.Context, l *Log, cursor int64, wanted func(E) b
 	defer keepAlive.Stop()
 
 	for {
-		packs, err := l.after(ctx, cursor)
+		events, reached, err := read(cursor)
 		if err != nil {
 			return err
 		}
 
-		var events []E
-
-		events, cursor = pick(packs, cursor, wanted)
-
 		if len(events) > 0 {
-			if err := deliver(events, cursor); err != nil {
+			if err := deliver(events, reached); err != nil {
 				return err
 			}
 		}
 
-		if len(packs) > 0 && ctx.Err() == nil {
+		moved := reached != cursor
+		if cursor = reached; moved && ctx.Err() == nil {
 			continue
 		}
 
@@ -115,13 +116,27 @@ const selectPacks = `
 	WHERE bytes_before < $3`
 
 func (l *Log) read(ctx context.Context, cursor int64) ([]*pack, error) {
+	packs, err := l.fetch(ctx, selectPacks, cursor, cursor+deliveryEvents, deliveryBytes)
+	if err != nil {
+		return nil, err
+	}
+
+	if packs = unbroken(packs, cursor); len(packs) == 0 {
+		return nil, fmt.Errorf("the events after %d are missing from the database, though they were not purged", cursor)
+	}
+
+	return packs, nil
+}
+
+// fetch returns the packs that a statement selects. Its first argument is the cursor that they follow.
+func (l *Log) fetch(ctx context.Context, statement string, cursor int64, args ...any) ([]*pack, error) {
 	var (
 		packs []*pack
 		span  Span
 	)
 
 	batch := postgres.IndexedBatch()
-	batch.Queue(selectPacks, cursor, cursor+deliveryEvents, deliveryBytes).Query(func(rows pgx.Rows) error {
+	batch.Queue(statement, append([]any{cursor}, args...)...).Query(func(rows pgx.Rows) error {
 		var (
 			last int64
 			body []byte
@@ -143,15 +158,7 @@ func (l *Log) read(ctx context.Context, cursor int64) ([]*pack, error) {
 		return nil, err
 	}
 
-	if err := span.Check(cursor); err != nil {
-		return nil, err
-	}
-
-	if packs = unbroken(packs, cursor); len(packs) == 0 {
-		return nil, fmt.Errorf("the events after %d are missing from the database, though they were not purged", cursor)
-	}
-
-	return packs, nil
+	return packs, span.Check(cursor)
 }
 
 // unbroken returns as many of the packs as go on from cursor without a gap, and as one delivery takes.

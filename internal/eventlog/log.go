@@ -56,12 +56,12 @@ const appendPacks = `
 	WITH reserved AS (
 		UPDATE event_log SET head = head + $1 WHERE id = 1 RETURNING head - $1 AS before
 	), appended AS (
-		INSERT INTO events (position, body, created_at)
-		SELECT before + unnest($2::bigint[]), unnest($3::bytea[]), $4 FROM reserved
+		INSERT INTO events (position, body, created_at, domain)
+		SELECT before + unnest($2::bigint[]), unnest($3::bytea[]), $4, $5 FROM reserved
 	)
 	SELECT before FROM reserved`
 
-// Append adds events to the log, in order, when tx commits. Readers are handed these very messages, so the caller
+// Append adds one domain's events to the log, in order, when tx commits. Readers are handed these very messages, so the caller
 // must leave them alone from now on.
 func Append[E Event](l *Log, tx *postgres.Tx, now time.Time, events []E) error {
 	for _, event := range events {
@@ -79,7 +79,8 @@ func Append[E Event](l *Log, tx *postgres.Tx, now time.Time, events []E) error {
 
 	tx.Finally(l.tail.expect())
 	tx.Notify(Topic)
-	postgres.CollectRow(tx.AtCommit(appendPacks, len(events), list.Map(packs, func(p *pack) int64 { return p.last }), bodies, now), &before)
+	postgres.CollectRow(tx.AtCommit(appendPacks,
+		len(events), list.Map(packs, func(p *pack) int64 { return p.last }), bodies, now, domainOf(events[0].GetType())), &before)
 
 	tx.AfterCommit(func() {
 		for _, p := range packs {

@@ -22,6 +22,20 @@ func (l *Log) Span(ctx context.Context) (Span, error) {
 	return l.spans.Do(ctx, struct{}{})
 }
 
+// Start returns where a watcher begins who asks for a cursor: with nil at the end of the log, and with zero at its beginning.
+func (l *Log) Start(ctx context.Context, asked *int64) (int64, error) {
+	switch span, err := l.Span(ctx); {
+	case err != nil:
+		return 0, err
+	case asked == nil:
+		return span.Head, nil
+	case *asked == 0:
+		return span.Purged, nil
+	default:
+		return *asked, span.Check(*asked)
+	}
+}
+
 func (l *Log) readSpan(ctx context.Context, askers []struct{}) ([]Span, error) {
 	var span Span
 

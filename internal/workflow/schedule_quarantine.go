@@ -1,6 +1,8 @@
 package workflow
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"time"
 )
@@ -26,6 +28,14 @@ func (q *scheduleQuarantine) skipped(now time.Time) (ids []int64) {
 	}
 
 	return ids
+}
+
+// all includes those that are to be tried again.
+func (q *scheduleQuarantine) all() []int64 {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+
+	return slices.Collect(maps.Keys(q.triedAt))
 }
 
 func (q *scheduleQuarantine) add(id int64, now time.Time) {

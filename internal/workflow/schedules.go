@@ -115,7 +115,7 @@ func (s *Service) catchUpSchedule(
 
 	limit := definition.ScheduleLimit(stored.Source, family, unsafeTypes)
 
-	catchUp, err := s.recordMissed(ctx, tx, row, stored, limit, now)
+	catchUp, err := s.recordMissed(ctx, tx, row, stored, limit, blocked, now)
 
 	switch {
 	case err != nil:
@@ -133,6 +133,8 @@ func (s *Service) catchUpSchedule(
 	if next.execution, err = (startable{stored.Workflow, stored.Definition}).newExecution(state, now); err != nil {
 		s.logger.Warn("an occurrence gives no key, and is missed", "workflow", stored.Workflow.Name, "schedule", row.ID, "error", err)
 
+		reportMissed(tx, stored.Workflow.Name, row.ID, []schedule.Stretch{{First: catchUp.Due[0], Count: 1}}, missedoccurrence.ReasonInvalidKey)
+
 		return nil, next.miss(ctx, tx, missedoccurrence.ReasonInvalidKey, now)
 	}
 
@@ -142,7 +144,7 @@ func (s *Service) catchUpSchedule(
 // recordMissed returns what is left. While the clock is in doubt, the old time says what has come due, and the new time what is
 // too late, since starting late is the more dangerous mistake.
 func (s *Service) recordMissed(
-	ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, stored store.Schedule, limit schedule.Limit, now time.Time,
+	ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, stored store.Schedule, limit schedule.Limit, blocked bool, now time.Time,
 ) (schedule.CatchUp, error) {
 	upTo := clock.Doubt(s.clock, now).CatchUpTo(stored.Timing, *row.NextAt, now)
 
@@ -159,6 +161,12 @@ func (s *Service) recordMissed(
 	reason := missedoccurrence.ReasonOvertaken
 	if s.unreadableSchedules.remove(row.ID) {
 		reason = missedoccurrence.ReasonUnreadable
+	}
+
+	// What a pause costs is meant, and a schedule that its execution blocks has an alert of its own.
+	if !blocked {
+		reportMissed(tx, stored.Workflow.Name, row.ID, late.Missed, missedoccurrence.ReasonTooLate)
+		reportMissed(tx, stored.Workflow.Name, row.ID, rest.Missed, reason)
 	}
 
 	return rest, store.RecordMissed(ctx, tx, row, stored.Timing, rest.Missed, reason, now)

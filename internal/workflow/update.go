@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/workflow/machine"
@@ -39,7 +40,8 @@ func (s *Service) catchUp(ctx context.Context, b *store.Batch) error {
 	return nil
 }
 
-// save writes the executions that have changed, wakes whoever they wait for, and stops the runs that they have given up.
+// save writes the executions that have changed, wakes whoever they wait for, stops the runs that they have given up, and logs
+// the endings.
 func (s *Service) save(ctx context.Context, tx *postgres.Tx, executions []*machine.Execution) error {
 	saved, err := store.Save(ctx, tx, executions)
 	if err != nil {
@@ -71,11 +73,16 @@ func (s *Service) save(ctx context.Context, tx *postgres.Tx, executions []*machi
 
 	tx.AfterCommit(func() { s.metrics.count(saved) })
 
-	if len(runs) == 0 {
-		return nil
+	if len(runs) > 0 {
+		if err := s.devices.StopRuns(ctx, tx, runs, "its workflow step timed out or was cancelled"); err != nil {
+			return err
+		}
 	}
 
-	return s.devices.StopRuns(ctx, tx, runs, "its workflow step timed out or was cancelled")
+	settled := list.Filter(saved, func(e *machine.Execution) bool { return e.Settled })
+	reportFailures(tx, settled)
+
+	return eventlog.Append(s.events, tx, s.now(), list.Map(settled, eventOf))
 }
 
 func topicsToWake(e *machine.Execution) (topics []string) {

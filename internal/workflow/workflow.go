@@ -22,9 +22,11 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/dakik-dev/dakik/ent/execution"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/clock"
 	"github.com/dakik-dev/dakik/internal/coalesce"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/workflow/store"
 )
@@ -45,6 +47,7 @@ const concurrentPolls = 4
 type Config struct {
 	DB       *postgres.DB
 	Listener *postgres.Listener
+	Events   *eventlog.Log
 	Devices  Devices
 	Clock    clock.Clock
 	Logger   *slog.Logger
@@ -62,6 +65,9 @@ type Service struct {
 	clock      clock.Clock
 	logger     *slog.Logger
 	metrics    metrics
+	events     *eventlog.Log
+	// startedAt is since when a worker could have polled this replica.
+	startedAt time.Time
 
 	// stops are those that were pending when this replica last looked, or nil.
 	stops               atomic.Pointer[pendingStops]
@@ -77,6 +83,8 @@ type Service struct {
 
 // New returns the service.
 func New(config Config) *Service {
+	config.Events.Register(eventDomain, &workflowv1.ExecutionEvent{})
+
 	db := config.DB.WithLimit(postgres.Executions)
 	s := &Service{
 		db:         db,
@@ -87,6 +95,8 @@ func New(config Config) *Service {
 		clock:      config.Clock,
 		logger:     config.Logger,
 		metrics:    newMetrics(config.Metrics),
+		events:     config.Events,
+		startedAt:  config.Clock.Now(),
 		pollSlots:  semaphore.NewWeighted(concurrentPolls),
 	}
 	s.starts.Serve = s.serveStarts

@@ -9,6 +9,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/alert"
+	"github.com/dakik-dev/dakik/internal/alert/cause"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
@@ -28,7 +30,7 @@ type changes struct {
 	runs    []*run.Run
 }
 
-// save writes what has changed, and logs the runs' events.
+// save writes what has changed, logs the runs' events, and reports their failures.
 func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, all changes, now time.Time) error {
 	jobs := list.Filter(all.jobs, func(j *run.DueJob) bool { return j.Advanced })
 	runs := list.Filter(all.runs, func(r *run.Run) bool { return r.Changed })
@@ -47,7 +49,22 @@ func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, all changes, now
 	store.AdvanceJobs(tx, list.Map(jobs, func(j *run.DueJob) *jobdef.Job { return &j.Job }))
 	tx.AfterCommit(func() { d.metrics.RecordChanges(jobs, created, runs) })
 
+	report(tx, cause.DeviceFailing, runs, (*run.Run).Failing)
+	report(tx, cause.RunLost, runs, (*run.Run).Lost)
+
 	return d.emitEvents(tx, runs, now)
+}
+
+func report(tx *postgres.Tx, c cause.Cause, runs []*run.Run, itemOf func(*run.Run) (cause.Item, bool)) {
+	var items []cause.Item
+
+	for _, r := range runs {
+		if item, has := itemOf(r); has {
+			items = append(items, item)
+		}
+	}
+
+	alert.Report(tx, c, items)
 }
 
 // saveStates is save for devices whose runs have not been read.

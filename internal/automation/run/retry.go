@@ -30,6 +30,10 @@ func (r *Run) endAttempt(answer column.Answer, permanent bool) {
 	case permanent || !retries:
 		r.fail(answer.Code, answer.Message, now)
 	default:
+		if earlier := len(r.Attempts) - 2; earlier < 0 || r.Attempts[earlier].Answer.Code != answer.Code {
+			r.newFailure = &r.learnt.Answer
+		}
+
 		r.Status, r.Trigger = Queued, Retry
 		r.ErrorCode, r.ErrorMessage = answer.Code, answer.Message
 		r.NextAttemptAt = new(now.Add(delay).Truncate(time.Microsecond))

@@ -109,6 +109,8 @@ type Run struct {
 	readyAt time.Time
 	// learnt is the attempt that has just ended or got a late result, until its device has taken that in.
 	learnt *column.Attempt
+	// newFailure is the answer that has just led to a retry, unless the attempt before got the same code.
+	newFailure *column.Answer
 }
 
 // Rules is what operators and admins have laid down for some devices.

@@ -73,3 +73,13 @@ func GoesNow(run *notificationv1.Run) bool {
 		return run.GetStage() == notificationv1.RunStage_RUN_STAGE_AUTOMATIC && run.GetDue()
 	}
 }
+
+// Lost reports whether a day has passed without its mail, or may have, although nobody meant it to.
+func Lost(run *notificationv1.Run) bool {
+	switch run.GetCancelReason() {
+	case notificationv1.CancelReason_CANCEL_REASON_SWITCHED_OFF, notificationv1.CancelReason_CANCEL_REASON_ZONE_CHANGED:
+		return false
+	default:
+		return run.GetStage() == notificationv1.RunStage_RUN_STAGE_MISSED || run.GetStage() == notificationv1.RunStage_RUN_STAGE_UNKNOWN
+	}
+}

@@ -13,6 +13,7 @@ import (
 	v12 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -703,11 +704,1148 @@ func (x *Leader) GetSince() *timestamppb.Timestamp {
 	return nil
 }
 
+// The request of ListAlerts.
+type ListAlertsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many to return at most: 50 by default, and up to 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before.
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Which alerts. Default: the open ones.
+	State AlertState `protobuf:"varint,3,opt,name=state,proto3,enum=dakik.admin.v1.AlertState" json:"state,omitempty"`
+	// Only alerts of this kind.
+	Kind AlertKind `protobuf:"varint,4,opt,name=kind,proto3,enum=dakik.admin.v1.AlertKind" json:"kind,omitempty"`
+	// The language of summaries and advice. Default: English.
+	Language      v12.Language `protobuf:"varint,5,opt,name=language,proto3,enum=dakik.notification.v1.Language" json:"language,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAlertsRequest) Reset() {
+	*x = ListAlertsRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAlertsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAlertsRequest) ProtoMessage() {}
+
+func (x *ListAlertsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAlertsRequest.ProtoReflect.Descriptor instead.
+func (*ListAlertsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ListAlertsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListAlertsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+func (x *ListAlertsRequest) GetState() AlertState {
+	if x != nil {
+		return x.State
+	}
+	return AlertState_ALERT_STATE_UNSPECIFIED
+}
+
+func (x *ListAlertsRequest) GetKind() AlertKind {
+	if x != nil {
+		return x.Kind
+	}
+	return AlertKind_ALERT_KIND_UNSPECIFIED
+}
+
+func (x *ListAlertsRequest) GetLanguage() v12.Language {
+	if x != nil {
+		return x.Language
+	}
+	return v12.Language(0)
+}
+
+// The response of ListAlerts.
+type ListAlertsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A page of alerts.
+	Alerts []*Alert `protobuf:"bytes,1,rep,name=alerts,proto3" json:"alerts,omitempty"`
+	// Asks for the next page; empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAlertsResponse) Reset() {
+	*x = ListAlertsResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAlertsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAlertsResponse) ProtoMessage() {}
+
+func (x *ListAlertsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAlertsResponse.ProtoReflect.Descriptor instead.
+func (*ListAlertsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ListAlertsResponse) GetAlerts() []*Alert {
+	if x != nil {
+		return x.Alerts
+	}
+	return nil
+}
+
+func (x *ListAlertsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// The request of GetAlert.
+type GetAlertRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The alert.
+	Id int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The language of summaries and advice. Default: English.
+	Language      v12.Language `protobuf:"varint,2,opt,name=language,proto3,enum=dakik.notification.v1.Language" json:"language,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAlertRequest) Reset() {
+	*x = GetAlertRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAlertRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAlertRequest) ProtoMessage() {}
+
+func (x *GetAlertRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAlertRequest.ProtoReflect.Descriptor instead.
+func (*GetAlertRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *GetAlertRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *GetAlertRequest) GetLanguage() v12.Language {
+	if x != nil {
+		return x.Language
+	}
+	return v12.Language(0)
+}
+
+// The response of GetAlert.
+type GetAlertResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The alert.
+	Alert         *Alert `protobuf:"bytes,1,opt,name=alert,proto3" json:"alert,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAlertResponse) Reset() {
+	*x = GetAlertResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAlertResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAlertResponse) ProtoMessage() {}
+
+func (x *GetAlertResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAlertResponse.ProtoReflect.Descriptor instead.
+func (*GetAlertResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *GetAlertResponse) GetAlert() *Alert {
+	if x != nil {
+		return x.Alert
+	}
+	return nil
+}
+
+// The request of ListAlertItems.
+type ListAlertItemsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many to return at most: 50 by default, and up to 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before.
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// The alert.
+	AlertId int64 `protobuf:"varint,3,opt,name=alert_id,json=alertId,proto3" json:"alert_id,omitempty"`
+	// Which items. Default: all.
+	State         AlertState `protobuf:"varint,4,opt,name=state,proto3,enum=dakik.admin.v1.AlertState" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAlertItemsRequest) Reset() {
+	*x = ListAlertItemsRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAlertItemsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAlertItemsRequest) ProtoMessage() {}
+
+func (x *ListAlertItemsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAlertItemsRequest.ProtoReflect.Descriptor instead.
+func (*ListAlertItemsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ListAlertItemsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListAlertItemsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+func (x *ListAlertItemsRequest) GetAlertId() int64 {
+	if x != nil {
+		return x.AlertId
+	}
+	return 0
+}
+
+func (x *ListAlertItemsRequest) GetState() AlertState {
+	if x != nil {
+		return x.State
+	}
+	return AlertState_ALERT_STATE_UNSPECIFIED
+}
+
+// The response of ListAlertItems.
+type ListAlertItemsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A page of items.
+	Items []*AlertItem `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
+	// Asks for the next page; empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAlertItemsResponse) Reset() {
+	*x = ListAlertItemsResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAlertItemsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAlertItemsResponse) ProtoMessage() {}
+
+func (x *ListAlertItemsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAlertItemsResponse.ProtoReflect.Descriptor instead.
+func (*ListAlertItemsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ListAlertItemsResponse) GetItems() []*AlertItem {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+func (x *ListAlertItemsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// The request of AcknowledgeAlert.
+type AcknowledgeAlertRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The alert.
+	Id int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The revision that you saw. Items that were added after it stay open. Zero: none do.
+	Revision int64 `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The language of summaries and advice. Default: English.
+	Language      v12.Language `protobuf:"varint,3,opt,name=language,proto3,enum=dakik.notification.v1.Language" json:"language,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AcknowledgeAlertRequest) Reset() {
+	*x = AcknowledgeAlertRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AcknowledgeAlertRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AcknowledgeAlertRequest) ProtoMessage() {}
+
+func (x *AcknowledgeAlertRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AcknowledgeAlertRequest.ProtoReflect.Descriptor instead.
+func (*AcknowledgeAlertRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *AcknowledgeAlertRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *AcknowledgeAlertRequest) GetRevision() int64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *AcknowledgeAlertRequest) GetLanguage() v12.Language {
+	if x != nil {
+		return x.Language
+	}
+	return v12.Language(0)
+}
+
+// The response of AcknowledgeAlert.
+type AcknowledgeAlertResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The alert as it is now.
+	Alert         *Alert `protobuf:"bytes,1,opt,name=alert,proto3" json:"alert,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AcknowledgeAlertResponse) Reset() {
+	*x = AcknowledgeAlertResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AcknowledgeAlertResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AcknowledgeAlertResponse) ProtoMessage() {}
+
+func (x *AcknowledgeAlertResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AcknowledgeAlertResponse.ProtoReflect.Descriptor instead.
+func (*AcknowledgeAlertResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *AcknowledgeAlertResponse) GetAlert() *Alert {
+	if x != nil {
+		return x.Alert
+	}
+	return nil
+}
+
+// The request of WatchAlerts.
+type WatchAlertsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Streams the events after this one. Zero: every event that is still kept. Unset: only new events.
+	// A cursor whose next event has been purged gets `out_of_range`.
+	Cursor *int64 `protobuf:"varint,1,opt,name=cursor,proto3,oneof" json:"cursor,omitempty"`
+	// The language of summaries and advice. Default: English.
+	Language      v12.Language `protobuf:"varint,2,opt,name=language,proto3,enum=dakik.notification.v1.Language" json:"language,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchAlertsRequest) Reset() {
+	*x = WatchAlertsRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchAlertsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchAlertsRequest) ProtoMessage() {}
+
+func (x *WatchAlertsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchAlertsRequest.ProtoReflect.Descriptor instead.
+func (*WatchAlertsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *WatchAlertsRequest) GetCursor() int64 {
+	if x != nil && x.Cursor != nil {
+		return *x.Cursor
+	}
+	return 0
+}
+
+func (x *WatchAlertsRequest) GetLanguage() v12.Language {
+	if x != nil {
+		return x.Language
+	}
+	return v12.Language(0)
+}
+
+// A message of WatchAlerts.
+type WatchAlertsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next events, in order.
+	Events []*AlertEvent `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	// Where to resume once these events are dealt with.
+	Cursor        int64 `protobuf:"varint,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchAlertsResponse) Reset() {
+	*x = WatchAlertsResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchAlertsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchAlertsResponse) ProtoMessage() {}
+
+func (x *WatchAlertsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchAlertsResponse.ProtoReflect.Descriptor instead.
+func (*WatchAlertsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *WatchAlertsResponse) GetEvents() []*AlertEvent {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *WatchAlertsResponse) GetCursor() int64 {
+	if x != nil {
+		return x.Cursor
+	}
+	return 0
+}
+
+// The request of CreateSubscription.
+type CreateSubscriptionRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subscription.
+	Subscription *Subscription `protobuf:"bytes,1,opt,name=subscription,proto3" json:"subscription,omitempty"`
+	// Makes the call safe to repeat: a repeat returns the first subscription, without its secret.
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Checks the request and returns what it would make, but changes nothing.
+	ValidateOnly  bool `protobuf:"varint,3,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateSubscriptionRequest) Reset() {
+	*x = CreateSubscriptionRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateSubscriptionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateSubscriptionRequest) ProtoMessage() {}
+
+func (x *CreateSubscriptionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateSubscriptionRequest.ProtoReflect.Descriptor instead.
+func (*CreateSubscriptionRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *CreateSubscriptionRequest) GetSubscription() *Subscription {
+	if x != nil {
+		return x.Subscription
+	}
+	return nil
+}
+
+func (x *CreateSubscriptionRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *CreateSubscriptionRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+// The response of CreateSubscription.
+type CreateSubscriptionResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subscription.
+	Subscription *Subscription `protobuf:"bytes,1,opt,name=subscription,proto3" json:"subscription,omitempty"`
+	// What a webhook's signatures are verified with, as in `whsec_...`. It cannot be read again.
+	Secret        string `protobuf:"bytes,2,opt,name=secret,proto3" json:"secret,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateSubscriptionResponse) Reset() {
+	*x = CreateSubscriptionResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateSubscriptionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateSubscriptionResponse) ProtoMessage() {}
+
+func (x *CreateSubscriptionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateSubscriptionResponse.ProtoReflect.Descriptor instead.
+func (*CreateSubscriptionResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *CreateSubscriptionResponse) GetSubscription() *Subscription {
+	if x != nil {
+		return x.Subscription
+	}
+	return nil
+}
+
+func (x *CreateSubscriptionResponse) GetSecret() string {
+	if x != nil {
+		return x.Secret
+	}
+	return ""
+}
+
+// The request of ListSubscriptions.
+type ListSubscriptionsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many to return at most: 50 by default, and up to 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before.
+	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSubscriptionsRequest) Reset() {
+	*x = ListSubscriptionsRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSubscriptionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSubscriptionsRequest) ProtoMessage() {}
+
+func (x *ListSubscriptionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSubscriptionsRequest.ProtoReflect.Descriptor instead.
+func (*ListSubscriptionsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *ListSubscriptionsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListSubscriptionsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// The response of ListSubscriptions.
+type ListSubscriptionsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A page of subscriptions.
+	Subscriptions []*Subscription `protobuf:"bytes,1,rep,name=subscriptions,proto3" json:"subscriptions,omitempty"`
+	// Asks for the next page; empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// Whether the replica that answered has a mail server, without which nobody can be subscribed by mail.
+	MailAvailable bool `protobuf:"varint,3,opt,name=mail_available,json=mailAvailable,proto3" json:"mail_available,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSubscriptionsResponse) Reset() {
+	*x = ListSubscriptionsResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSubscriptionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSubscriptionsResponse) ProtoMessage() {}
+
+func (x *ListSubscriptionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSubscriptionsResponse.ProtoReflect.Descriptor instead.
+func (*ListSubscriptionsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *ListSubscriptionsResponse) GetSubscriptions() []*Subscription {
+	if x != nil {
+		return x.Subscriptions
+	}
+	return nil
+}
+
+func (x *ListSubscriptionsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListSubscriptionsResponse) GetMailAvailable() bool {
+	if x != nil {
+		return x.MailAvailable
+	}
+	return false
+}
+
+// The request of UpdateSubscription.
+type UpdateSubscriptionRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subscription's `id`, and its new values. It is validated after they have been merged into it.
+	Subscription *Subscription `protobuf:"bytes,1,opt,name=subscription,proto3" json:"subscription,omitempty"`
+	// The fields to change; one that is named but not set is emptied. Empty: the fields that are set.
+	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// Changes the subscription only if this is still its etag. Default: `subscription.etag`; if both are empty, there is no check.
+	Etag string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
+	// Checks the request and returns what it would make, but changes nothing.
+	ValidateOnly bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	// Gives a webhook a new secret, in place of the old one.
+	RotateSecret  bool `protobuf:"varint,5,opt,name=rotate_secret,json=rotateSecret,proto3" json:"rotate_secret,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateSubscriptionRequest) Reset() {
+	*x = UpdateSubscriptionRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateSubscriptionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateSubscriptionRequest) ProtoMessage() {}
+
+func (x *UpdateSubscriptionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateSubscriptionRequest.ProtoReflect.Descriptor instead.
+func (*UpdateSubscriptionRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *UpdateSubscriptionRequest) GetSubscription() *Subscription {
+	if x != nil {
+		return x.Subscription
+	}
+	return nil
+}
+
+func (x *UpdateSubscriptionRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
+	if x != nil {
+		return x.UpdateMask
+	}
+	return nil
+}
+
+func (x *UpdateSubscriptionRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
+func (x *UpdateSubscriptionRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+func (x *UpdateSubscriptionRequest) GetRotateSecret() bool {
+	if x != nil {
+		return x.RotateSecret
+	}
+	return false
+}
+
+// The response of UpdateSubscription.
+type UpdateSubscriptionResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subscription as it is now.
+	Subscription *Subscription `protobuf:"bytes,1,opt,name=subscription,proto3" json:"subscription,omitempty"`
+	// The new secret, if it was rotated or the subscription has become a webhook. It cannot be read again.
+	Secret        string `protobuf:"bytes,2,opt,name=secret,proto3" json:"secret,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateSubscriptionResponse) Reset() {
+	*x = UpdateSubscriptionResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateSubscriptionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateSubscriptionResponse) ProtoMessage() {}
+
+func (x *UpdateSubscriptionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateSubscriptionResponse.ProtoReflect.Descriptor instead.
+func (*UpdateSubscriptionResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *UpdateSubscriptionResponse) GetSubscription() *Subscription {
+	if x != nil {
+		return x.Subscription
+	}
+	return nil
+}
+
+func (x *UpdateSubscriptionResponse) GetSecret() string {
+	if x != nil {
+		return x.Secret
+	}
+	return ""
+}
+
+// The request of DeleteSubscription.
+type DeleteSubscriptionRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subscription to delete.
+	Id            int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteSubscriptionRequest) Reset() {
+	*x = DeleteSubscriptionRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteSubscriptionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteSubscriptionRequest) ProtoMessage() {}
+
+func (x *DeleteSubscriptionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteSubscriptionRequest.ProtoReflect.Descriptor instead.
+func (*DeleteSubscriptionRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *DeleteSubscriptionRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+// The response of DeleteSubscription.
+type DeleteSubscriptionResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteSubscriptionResponse) Reset() {
+	*x = DeleteSubscriptionResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteSubscriptionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteSubscriptionResponse) ProtoMessage() {}
+
+func (x *DeleteSubscriptionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteSubscriptionResponse.ProtoReflect.Descriptor instead.
+func (*DeleteSubscriptionResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{28}
+}
+
+// The request of TestSubscription.
+type TestSubscriptionRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subscription to test.
+	Id            int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TestSubscriptionRequest) Reset() {
+	*x = TestSubscriptionRequest{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TestSubscriptionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TestSubscriptionRequest) ProtoMessage() {}
+
+func (x *TestSubscriptionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TestSubscriptionRequest.ProtoReflect.Descriptor instead.
+func (*TestSubscriptionRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *TestSubscriptionRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+// The response of TestSubscription.
+type TestSubscriptionResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What became of this message at each receiver: it has either a `delivered_at` or an `error`.
+	Receivers     []*Receiver `protobuf:"bytes,1,rep,name=receivers,proto3" json:"receivers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TestSubscriptionResponse) Reset() {
+	*x = TestSubscriptionResponse{}
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TestSubscriptionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TestSubscriptionResponse) ProtoMessage() {}
+
+func (x *TestSubscriptionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_admin_v1_admin_service_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TestSubscriptionResponse.ProtoReflect.Descriptor instead.
+func (*TestSubscriptionResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_admin_v1_admin_service_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *TestSubscriptionResponse) GetReceivers() []*Receiver {
+	if x != nil {
+		return x.Receivers
+	}
+	return nil
+}
+
 var File_dakik_admin_v1_admin_service_proto protoreflect.FileDescriptor
 
 const file_dakik_admin_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
-	"\"dakik/admin/v1/admin_service.proto\x12\x0edakik.admin.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdakik/admin/v1/api_key.proto\x1a dakik/admin/v1/audit_entry.proto\x1a\x1bdakik/admin/v1/broker.proto\x1a\x1ddakik/admin/v1/database.proto\x1a\x1adakik/api/v1/options.proto\x1a\x17dakik/api/v1/role.proto\x1a!dakik/automation/v1/targets.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf8\x02\n" +
+	"\"dakik/admin/v1/admin_service.proto\x12\x0edakik.admin.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/admin/v1/alert.proto\x1a\x1cdakik/admin/v1/api_key.proto\x1a dakik/admin/v1/audit_entry.proto\x1a\x1bdakik/admin/v1/broker.proto\x1a\x1ddakik/admin/v1/database.proto\x1a!dakik/admin/v1/subscription.proto\x1a\x1adakik/api/v1/options.proto\x1a\x17dakik/api/v1/role.proto\x1a!dakik/automation/v1/targets.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a$dakik/notification/v1/settings.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf8\x02\n" +
 	"\x13CreateApiKeyRequest\x12\x1e\n" +
 	"\x04name\x18\x01 \x01(\tB\n" +
 	"\xbaH\a\xc8\x01\x01r\x02\x18dR\x04name\x12=\n" +
@@ -757,7 +1895,80 @@ const file_dakik_admin_v1_admin_service_proto_rawDesc = "" +
 	"\x06Leader\x12\x18\n" +
 	"\areplica\x18\x01 \x01(\tR\areplica\x12\x12\n" +
 	"\x04term\x18\x02 \x01(\x03R\x04term\x120\n" +
-	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since2\x90\x04\n" +
+	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\xa1\x02\n" +
+	"\x11ListAlertsRequest\x12'\n" +
+	"\tpage_size\x18\x01 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12:\n" +
+	"\x05state\x18\x03 \x01(\x0e2\x1a.dakik.admin.v1.AlertStateB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05state\x127\n" +
+	"\x04kind\x18\x04 \x01(\x0e2\x19.dakik.admin.v1.AlertKindB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04kind\x12E\n" +
+	"\blanguage\x18\x05 \x01(\x0e2\x1f.dakik.notification.v1.LanguageB\b\xbaH\x05\x82\x01\x02\x10\x01R\blanguage\"k\n" +
+	"\x12ListAlertsResponse\x12-\n" +
+	"\x06alerts\x18\x01 \x03(\v2\x15.dakik.admin.v1.AlertR\x06alerts\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"q\n" +
+	"\x0fGetAlertRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\x12E\n" +
+	"\blanguage\x18\x02 \x01(\x0e2\x1f.dakik.notification.v1.LanguageB\b\xbaH\x05\x82\x01\x02\x10\x01R\blanguage\"?\n" +
+	"\x10GetAlertResponse\x12+\n" +
+	"\x05alert\x18\x01 \x01(\v2\x15.dakik.admin.v1.AlertR\x05alert\"\xc9\x01\n" +
+	"\x15ListAlertItemsRequest\x12'\n" +
+	"\tpage_size\x18\x01 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12\"\n" +
+	"\balert_id\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\aalertId\x12:\n" +
+	"\x05state\x18\x04 \x01(\x0e2\x1a.dakik.admin.v1.AlertStateB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05state\"q\n" +
+	"\x16ListAlertItemsResponse\x12/\n" +
+	"\x05items\x18\x01 \x03(\v2\x19.dakik.admin.v1.AlertItemR\x05items\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x9e\x01\n" +
+	"\x17AcknowledgeAlertRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\x12#\n" +
+	"\brevision\x18\x02 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\brevision\x12E\n" +
+	"\blanguage\x18\x03 \x01(\x0e2\x1f.dakik.notification.v1.LanguageB\b\xbaH\x05\x82\x01\x02\x10\x01R\blanguage\"G\n" +
+	"\x18AcknowledgeAlertResponse\x12+\n" +
+	"\x05alert\x18\x01 \x01(\v2\x15.dakik.admin.v1.AlertR\x05alert\"\x8c\x01\n" +
+	"\x12WatchAlertsRequest\x12$\n" +
+	"\x06cursor\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\x06cursor\x88\x01\x01\x12E\n" +
+	"\blanguage\x18\x02 \x01(\x0e2\x1f.dakik.notification.v1.LanguageB\b\xbaH\x05\x82\x01\x02\x10\x01R\blanguageB\t\n" +
+	"\a_cursor\"a\n" +
+	"\x13WatchAlertsResponse\x122\n" +
+	"\x06events\x18\x01 \x03(\v2\x1a.dakik.admin.v1.AlertEventR\x06events\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\x03R\x06cursor\"\xb3\x01\n" +
+	"\x19CreateSubscriptionRequest\x12H\n" +
+	"\fsubscription\x18\x01 \x01(\v2\x1c.dakik.admin.v1.SubscriptionB\x06\xbaH\x03\xc8\x01\x01R\fsubscription\x12'\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12#\n" +
+	"\rvalidate_only\x18\x03 \x01(\bR\fvalidateOnly\"{\n" +
+	"\x1aCreateSubscriptionResponse\x12@\n" +
+	"\fsubscription\x18\x01 \x01(\v2\x1c.dakik.admin.v1.SubscriptionR\fsubscription\x12\x1b\n" +
+	"\x06secret\x18\x02 \x01(\tB\x03\x80\x01\x01R\x06secret\"l\n" +
+	"\x18ListSubscriptionsRequest\x12'\n" +
+	"\tpage_size\x18\x01 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\"\xae\x01\n" +
+	"\x19ListSubscriptionsResponse\x12B\n" +
+	"\rsubscriptions\x18\x01 \x03(\v2\x1c.dakik.admin.v1.SubscriptionR\rsubscriptions\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12%\n" +
+	"\x0email_available\x18\x03 \x01(\bR\rmailAvailable\"\x89\x02\n" +
+	"\x19UpdateSubscriptionRequest\x12H\n" +
+	"\fsubscription\x18\x01 \x01(\v2\x1c.dakik.admin.v1.SubscriptionB\x06\xbaH\x03\xd8\x01\x03R\fsubscription\x12;\n" +
+	"\vupdate_mask\x18\x02 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
+	"updateMask\x12\x1b\n" +
+	"\x04etag\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04etag\x12#\n" +
+	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x12#\n" +
+	"\rrotate_secret\x18\x05 \x01(\bR\frotateSecret\"{\n" +
+	"\x1aUpdateSubscriptionResponse\x12@\n" +
+	"\fsubscription\x18\x01 \x01(\v2\x1c.dakik.admin.v1.SubscriptionR\fsubscription\x12\x1b\n" +
+	"\x06secret\x18\x02 \x01(\tB\x03\x80\x01\x01R\x06secret\"4\n" +
+	"\x19DeleteSubscriptionRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"\x1c\n" +
+	"\x1aDeleteSubscriptionResponse\"2\n" +
+	"\x17TestSubscriptionRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"R\n" +
+	"\x18TestSubscriptionResponse\x126\n" +
+	"\treceivers\x18\x01 \x03(\v2\x18.dakik.admin.v1.ReceiverR\treceivers2\xf4\f\n" +
 	"\fAdminService\x12b\n" +
 	"\fCreateApiKey\x12#.dakik.admin.v1.CreateApiKeyRequest\x1a$.dakik.admin.v1.CreateApiKeyResponse\"\a\xa2\x9f\x19\x03\n" +
 	"\x01\x01\x12b\n" +
@@ -771,7 +1982,29 @@ const file_dakik_admin_v1_admin_service_proto_rawDesc = "" +
 	"\xa2\x9f\x19\x03\n" +
 	"\x01\x01\x90\x02\x01\x12^\n" +
 	"\tGetStatus\x12 .dakik.admin.v1.GetStatusRequest\x1a!.dakik.admin.v1.GetStatusResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01B7Z5github.com/dakik-dev/dakik/gen/dakik/admin/v1;adminv1b\x06proto3"
+	"\x03\x01\x02\x03\x90\x02\x01\x12e\n" +
+	"\n" +
+	"ListAlerts\x12!.dakik.admin.v1.ListAlertsRequest\x1a\".dakik.admin.v1.ListAlertsResponse\"\x10\xa2\x9f\x19\t\n" +
+	"\x05\x01\x02\x03\x04\x05\x18\x01\x90\x02\x01\x12_\n" +
+	"\bGetAlert\x12\x1f.dakik.admin.v1.GetAlertRequest\x1a .dakik.admin.v1.GetAlertResponse\"\x10\xa2\x9f\x19\t\n" +
+	"\x05\x01\x02\x03\x04\x05\x18\x01\x90\x02\x01\x12q\n" +
+	"\x0eListAlertItems\x12%.dakik.admin.v1.ListAlertItemsRequest\x1a&.dakik.admin.v1.ListAlertItemsResponse\"\x10\xa2\x9f\x19\t\n" +
+	"\x05\x01\x02\x03\x04\x05\x18\x01\x90\x02\x01\x12s\n" +
+	"\x10AcknowledgeAlert\x12'.dakik.admin.v1.AcknowledgeAlertRequest\x1a(.dakik.admin.v1.AcknowledgeAlertResponse\"\f\xa2\x9f\x19\b\n" +
+	"\x04\x01\x02\x04\x05\x18\x01\x12j\n" +
+	"\vWatchAlerts\x12\".dakik.admin.v1.WatchAlertsRequest\x1a#.dakik.admin.v1.WatchAlertsResponse\"\x10\xa2\x9f\x19\t\n" +
+	"\x05\x01\x02\x03\x04\x05\x18\x01\x90\x02\x010\x01\x12t\n" +
+	"\x12CreateSubscription\x12).dakik.admin.v1.CreateSubscriptionRequest\x1a*.dakik.admin.v1.CreateSubscriptionResponse\"\a\xa2\x9f\x19\x03\n" +
+	"\x01\x01\x12t\n" +
+	"\x11ListSubscriptions\x12(.dakik.admin.v1.ListSubscriptionsRequest\x1a).dakik.admin.v1.ListSubscriptionsResponse\"\n" +
+	"\xa2\x9f\x19\x03\n" +
+	"\x01\x01\x90\x02\x01\x12t\n" +
+	"\x12UpdateSubscription\x12).dakik.admin.v1.UpdateSubscriptionRequest\x1a*.dakik.admin.v1.UpdateSubscriptionResponse\"\a\xa2\x9f\x19\x03\n" +
+	"\x01\x01\x12t\n" +
+	"\x12DeleteSubscription\x12).dakik.admin.v1.DeleteSubscriptionRequest\x1a*.dakik.admin.v1.DeleteSubscriptionResponse\"\a\xa2\x9f\x19\x03\n" +
+	"\x01\x01\x12n\n" +
+	"\x10TestSubscription\x12'.dakik.admin.v1.TestSubscriptionRequest\x1a(.dakik.admin.v1.TestSubscriptionResponse\"\a\xa2\x9f\x19\x03\n" +
+	"\x01\x01B7Z5github.com/dakik-dev/dakik/gen/dakik/admin/v1;adminv1b\x06proto3"
 
 var (
 	file_dakik_admin_v1_admin_service_proto_rawDescOnce sync.Once
@@ -785,57 +2018,125 @@ func file_dakik_admin_v1_admin_service_proto_rawDescGZIP() []byte {
 	return file_dakik_admin_v1_admin_service_proto_rawDescData
 }
 
-var file_dakik_admin_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_dakik_admin_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_dakik_admin_v1_admin_service_proto_goTypes = []any{
-	(*CreateApiKeyRequest)(nil),      // 0: dakik.admin.v1.CreateApiKeyRequest
-	(*CreateApiKeyResponse)(nil),     // 1: dakik.admin.v1.CreateApiKeyResponse
-	(*ListApiKeysRequest)(nil),       // 2: dakik.admin.v1.ListApiKeysRequest
-	(*ListApiKeysResponse)(nil),      // 3: dakik.admin.v1.ListApiKeysResponse
-	(*RevokeApiKeyRequest)(nil),      // 4: dakik.admin.v1.RevokeApiKeyRequest
-	(*RevokeApiKeyResponse)(nil),     // 5: dakik.admin.v1.RevokeApiKeyResponse
-	(*ListAuditEntriesRequest)(nil),  // 6: dakik.admin.v1.ListAuditEntriesRequest
-	(*ListAuditEntriesResponse)(nil), // 7: dakik.admin.v1.ListAuditEntriesResponse
-	(*GetStatusRequest)(nil),         // 8: dakik.admin.v1.GetStatusRequest
-	(*GetStatusResponse)(nil),        // 9: dakik.admin.v1.GetStatusResponse
-	(*Leader)(nil),                   // 10: dakik.admin.v1.Leader
-	nil,                              // 11: dakik.admin.v1.CreateApiKeyRequest.DeviceLabelsEntry
-	(v1.Role)(0),                     // 12: dakik.api.v1.Role
-	(*ApiKey)(nil),                   // 13: dakik.admin.v1.ApiKey
-	(*AuditEntry)(nil),               // 14: dakik.admin.v1.AuditEntry
-	(*v11.Targets)(nil),              // 15: dakik.automation.v1.Targets
-	(*v12.FailingDuty)(nil),          // 16: dakik.notification.v1.FailingDuty
-	(*Broker)(nil),                   // 17: dakik.admin.v1.Broker
-	(*Database)(nil),                 // 18: dakik.admin.v1.Database
-	(*timestamppb.Timestamp)(nil),    // 19: google.protobuf.Timestamp
+	(*CreateApiKeyRequest)(nil),        // 0: dakik.admin.v1.CreateApiKeyRequest
+	(*CreateApiKeyResponse)(nil),       // 1: dakik.admin.v1.CreateApiKeyResponse
+	(*ListApiKeysRequest)(nil),         // 2: dakik.admin.v1.ListApiKeysRequest
+	(*ListApiKeysResponse)(nil),        // 3: dakik.admin.v1.ListApiKeysResponse
+	(*RevokeApiKeyRequest)(nil),        // 4: dakik.admin.v1.RevokeApiKeyRequest
+	(*RevokeApiKeyResponse)(nil),       // 5: dakik.admin.v1.RevokeApiKeyResponse
+	(*ListAuditEntriesRequest)(nil),    // 6: dakik.admin.v1.ListAuditEntriesRequest
+	(*ListAuditEntriesResponse)(nil),   // 7: dakik.admin.v1.ListAuditEntriesResponse
+	(*GetStatusRequest)(nil),           // 8: dakik.admin.v1.GetStatusRequest
+	(*GetStatusResponse)(nil),          // 9: dakik.admin.v1.GetStatusResponse
+	(*Leader)(nil),                     // 10: dakik.admin.v1.Leader
+	(*ListAlertsRequest)(nil),          // 11: dakik.admin.v1.ListAlertsRequest
+	(*ListAlertsResponse)(nil),         // 12: dakik.admin.v1.ListAlertsResponse
+	(*GetAlertRequest)(nil),            // 13: dakik.admin.v1.GetAlertRequest
+	(*GetAlertResponse)(nil),           // 14: dakik.admin.v1.GetAlertResponse
+	(*ListAlertItemsRequest)(nil),      // 15: dakik.admin.v1.ListAlertItemsRequest
+	(*ListAlertItemsResponse)(nil),     // 16: dakik.admin.v1.ListAlertItemsResponse
+	(*AcknowledgeAlertRequest)(nil),    // 17: dakik.admin.v1.AcknowledgeAlertRequest
+	(*AcknowledgeAlertResponse)(nil),   // 18: dakik.admin.v1.AcknowledgeAlertResponse
+	(*WatchAlertsRequest)(nil),         // 19: dakik.admin.v1.WatchAlertsRequest
+	(*WatchAlertsResponse)(nil),        // 20: dakik.admin.v1.WatchAlertsResponse
+	(*CreateSubscriptionRequest)(nil),  // 21: dakik.admin.v1.CreateSubscriptionRequest
+	(*CreateSubscriptionResponse)(nil), // 22: dakik.admin.v1.CreateSubscriptionResponse
+	(*ListSubscriptionsRequest)(nil),   // 23: dakik.admin.v1.ListSubscriptionsRequest
+	(*ListSubscriptionsResponse)(nil),  // 24: dakik.admin.v1.ListSubscriptionsResponse
+	(*UpdateSubscriptionRequest)(nil),  // 25: dakik.admin.v1.UpdateSubscriptionRequest
+	(*UpdateSubscriptionResponse)(nil), // 26: dakik.admin.v1.UpdateSubscriptionResponse
+	(*DeleteSubscriptionRequest)(nil),  // 27: dakik.admin.v1.DeleteSubscriptionRequest
+	(*DeleteSubscriptionResponse)(nil), // 28: dakik.admin.v1.DeleteSubscriptionResponse
+	(*TestSubscriptionRequest)(nil),    // 29: dakik.admin.v1.TestSubscriptionRequest
+	(*TestSubscriptionResponse)(nil),   // 30: dakik.admin.v1.TestSubscriptionResponse
+	nil,                                // 31: dakik.admin.v1.CreateApiKeyRequest.DeviceLabelsEntry
+	(v1.Role)(0),                       // 32: dakik.api.v1.Role
+	(*ApiKey)(nil),                     // 33: dakik.admin.v1.ApiKey
+	(*AuditEntry)(nil),                 // 34: dakik.admin.v1.AuditEntry
+	(*v11.Targets)(nil),                // 35: dakik.automation.v1.Targets
+	(*v12.FailingDuty)(nil),            // 36: dakik.notification.v1.FailingDuty
+	(*Broker)(nil),                     // 37: dakik.admin.v1.Broker
+	(*Database)(nil),                   // 38: dakik.admin.v1.Database
+	(*timestamppb.Timestamp)(nil),      // 39: google.protobuf.Timestamp
+	(AlertState)(0),                    // 40: dakik.admin.v1.AlertState
+	(AlertKind)(0),                     // 41: dakik.admin.v1.AlertKind
+	(v12.Language)(0),                  // 42: dakik.notification.v1.Language
+	(*Alert)(nil),                      // 43: dakik.admin.v1.Alert
+	(*AlertItem)(nil),                  // 44: dakik.admin.v1.AlertItem
+	(*AlertEvent)(nil),                 // 45: dakik.admin.v1.AlertEvent
+	(*Subscription)(nil),               // 46: dakik.admin.v1.Subscription
+	(*fieldmaskpb.FieldMask)(nil),      // 47: google.protobuf.FieldMask
+	(*Receiver)(nil),                   // 48: dakik.admin.v1.Receiver
 }
 var file_dakik_admin_v1_admin_service_proto_depIdxs = []int32{
-	12, // 0: dakik.admin.v1.CreateApiKeyRequest.roles:type_name -> dakik.api.v1.Role
-	11, // 1: dakik.admin.v1.CreateApiKeyRequest.device_labels:type_name -> dakik.admin.v1.CreateApiKeyRequest.DeviceLabelsEntry
-	13, // 2: dakik.admin.v1.CreateApiKeyResponse.api_key:type_name -> dakik.admin.v1.ApiKey
-	13, // 3: dakik.admin.v1.ListApiKeysResponse.api_keys:type_name -> dakik.admin.v1.ApiKey
-	13, // 4: dakik.admin.v1.RevokeApiKeyResponse.api_key:type_name -> dakik.admin.v1.ApiKey
-	14, // 5: dakik.admin.v1.ListAuditEntriesResponse.entries:type_name -> dakik.admin.v1.AuditEntry
+	32, // 0: dakik.admin.v1.CreateApiKeyRequest.roles:type_name -> dakik.api.v1.Role
+	31, // 1: dakik.admin.v1.CreateApiKeyRequest.device_labels:type_name -> dakik.admin.v1.CreateApiKeyRequest.DeviceLabelsEntry
+	33, // 2: dakik.admin.v1.CreateApiKeyResponse.api_key:type_name -> dakik.admin.v1.ApiKey
+	33, // 3: dakik.admin.v1.ListApiKeysResponse.api_keys:type_name -> dakik.admin.v1.ApiKey
+	33, // 4: dakik.admin.v1.RevokeApiKeyResponse.api_key:type_name -> dakik.admin.v1.ApiKey
+	34, // 5: dakik.admin.v1.ListAuditEntriesResponse.entries:type_name -> dakik.admin.v1.AuditEntry
 	10, // 6: dakik.admin.v1.GetStatusResponse.leader:type_name -> dakik.admin.v1.Leader
-	15, // 7: dakik.admin.v1.GetStatusResponse.targets:type_name -> dakik.automation.v1.Targets
-	16, // 8: dakik.admin.v1.GetStatusResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
-	17, // 9: dakik.admin.v1.GetStatusResponse.brokers:type_name -> dakik.admin.v1.Broker
-	18, // 10: dakik.admin.v1.GetStatusResponse.database:type_name -> dakik.admin.v1.Database
-	19, // 11: dakik.admin.v1.Leader.since:type_name -> google.protobuf.Timestamp
-	0,  // 12: dakik.admin.v1.AdminService.CreateApiKey:input_type -> dakik.admin.v1.CreateApiKeyRequest
-	2,  // 13: dakik.admin.v1.AdminService.ListApiKeys:input_type -> dakik.admin.v1.ListApiKeysRequest
-	4,  // 14: dakik.admin.v1.AdminService.RevokeApiKey:input_type -> dakik.admin.v1.RevokeApiKeyRequest
-	6,  // 15: dakik.admin.v1.AdminService.ListAuditEntries:input_type -> dakik.admin.v1.ListAuditEntriesRequest
-	8,  // 16: dakik.admin.v1.AdminService.GetStatus:input_type -> dakik.admin.v1.GetStatusRequest
-	1,  // 17: dakik.admin.v1.AdminService.CreateApiKey:output_type -> dakik.admin.v1.CreateApiKeyResponse
-	3,  // 18: dakik.admin.v1.AdminService.ListApiKeys:output_type -> dakik.admin.v1.ListApiKeysResponse
-	5,  // 19: dakik.admin.v1.AdminService.RevokeApiKey:output_type -> dakik.admin.v1.RevokeApiKeyResponse
-	7,  // 20: dakik.admin.v1.AdminService.ListAuditEntries:output_type -> dakik.admin.v1.ListAuditEntriesResponse
-	9,  // 21: dakik.admin.v1.AdminService.GetStatus:output_type -> dakik.admin.v1.GetStatusResponse
-	17, // [17:22] is the sub-list for method output_type
-	12, // [12:17] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	35, // 7: dakik.admin.v1.GetStatusResponse.targets:type_name -> dakik.automation.v1.Targets
+	36, // 8: dakik.admin.v1.GetStatusResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
+	37, // 9: dakik.admin.v1.GetStatusResponse.brokers:type_name -> dakik.admin.v1.Broker
+	38, // 10: dakik.admin.v1.GetStatusResponse.database:type_name -> dakik.admin.v1.Database
+	39, // 11: dakik.admin.v1.Leader.since:type_name -> google.protobuf.Timestamp
+	40, // 12: dakik.admin.v1.ListAlertsRequest.state:type_name -> dakik.admin.v1.AlertState
+	41, // 13: dakik.admin.v1.ListAlertsRequest.kind:type_name -> dakik.admin.v1.AlertKind
+	42, // 14: dakik.admin.v1.ListAlertsRequest.language:type_name -> dakik.notification.v1.Language
+	43, // 15: dakik.admin.v1.ListAlertsResponse.alerts:type_name -> dakik.admin.v1.Alert
+	42, // 16: dakik.admin.v1.GetAlertRequest.language:type_name -> dakik.notification.v1.Language
+	43, // 17: dakik.admin.v1.GetAlertResponse.alert:type_name -> dakik.admin.v1.Alert
+	40, // 18: dakik.admin.v1.ListAlertItemsRequest.state:type_name -> dakik.admin.v1.AlertState
+	44, // 19: dakik.admin.v1.ListAlertItemsResponse.items:type_name -> dakik.admin.v1.AlertItem
+	42, // 20: dakik.admin.v1.AcknowledgeAlertRequest.language:type_name -> dakik.notification.v1.Language
+	43, // 21: dakik.admin.v1.AcknowledgeAlertResponse.alert:type_name -> dakik.admin.v1.Alert
+	42, // 22: dakik.admin.v1.WatchAlertsRequest.language:type_name -> dakik.notification.v1.Language
+	45, // 23: dakik.admin.v1.WatchAlertsResponse.events:type_name -> dakik.admin.v1.AlertEvent
+	46, // 24: dakik.admin.v1.CreateSubscriptionRequest.subscription:type_name -> dakik.admin.v1.Subscription
+	46, // 25: dakik.admin.v1.CreateSubscriptionResponse.subscription:type_name -> dakik.admin.v1.Subscription
+	46, // 26: dakik.admin.v1.ListSubscriptionsResponse.subscriptions:type_name -> dakik.admin.v1.Subscription
+	46, // 27: dakik.admin.v1.UpdateSubscriptionRequest.subscription:type_name -> dakik.admin.v1.Subscription
+	47, // 28: dakik.admin.v1.UpdateSubscriptionRequest.update_mask:type_name -> google.protobuf.FieldMask
+	46, // 29: dakik.admin.v1.UpdateSubscriptionResponse.subscription:type_name -> dakik.admin.v1.Subscription
+	48, // 30: dakik.admin.v1.TestSubscriptionResponse.receivers:type_name -> dakik.admin.v1.Receiver
+	0,  // 31: dakik.admin.v1.AdminService.CreateApiKey:input_type -> dakik.admin.v1.CreateApiKeyRequest
+	2,  // 32: dakik.admin.v1.AdminService.ListApiKeys:input_type -> dakik.admin.v1.ListApiKeysRequest
+	4,  // 33: dakik.admin.v1.AdminService.RevokeApiKey:input_type -> dakik.admin.v1.RevokeApiKeyRequest
+	6,  // 34: dakik.admin.v1.AdminService.ListAuditEntries:input_type -> dakik.admin.v1.ListAuditEntriesRequest
+	8,  // 35: dakik.admin.v1.AdminService.GetStatus:input_type -> dakik.admin.v1.GetStatusRequest
+	11, // 36: dakik.admin.v1.AdminService.ListAlerts:input_type -> dakik.admin.v1.ListAlertsRequest
+	13, // 37: dakik.admin.v1.AdminService.GetAlert:input_type -> dakik.admin.v1.GetAlertRequest
+	15, // 38: dakik.admin.v1.AdminService.ListAlertItems:input_type -> dakik.admin.v1.ListAlertItemsRequest
+	17, // 39: dakik.admin.v1.AdminService.AcknowledgeAlert:input_type -> dakik.admin.v1.AcknowledgeAlertRequest
+	19, // 40: dakik.admin.v1.AdminService.WatchAlerts:input_type -> dakik.admin.v1.WatchAlertsRequest
+	21, // 41: dakik.admin.v1.AdminService.CreateSubscription:input_type -> dakik.admin.v1.CreateSubscriptionRequest
+	23, // 42: dakik.admin.v1.AdminService.ListSubscriptions:input_type -> dakik.admin.v1.ListSubscriptionsRequest
+	25, // 43: dakik.admin.v1.AdminService.UpdateSubscription:input_type -> dakik.admin.v1.UpdateSubscriptionRequest
+	27, // 44: dakik.admin.v1.AdminService.DeleteSubscription:input_type -> dakik.admin.v1.DeleteSubscriptionRequest
+	29, // 45: dakik.admin.v1.AdminService.TestSubscription:input_type -> dakik.admin.v1.TestSubscriptionRequest
+	1,  // 46: dakik.admin.v1.AdminService.CreateApiKey:output_type -> dakik.admin.v1.CreateApiKeyResponse
+	3,  // 47: dakik.admin.v1.AdminService.ListApiKeys:output_type -> dakik.admin.v1.ListApiKeysResponse
+	5,  // 48: dakik.admin.v1.AdminService.RevokeApiKey:output_type -> dakik.admin.v1.RevokeApiKeyResponse
+	7,  // 49: dakik.admin.v1.AdminService.ListAuditEntries:output_type -> dakik.admin.v1.ListAuditEntriesResponse
+	9,  // 50: dakik.admin.v1.AdminService.GetStatus:output_type -> dakik.admin.v1.GetStatusResponse
+	12, // 51: dakik.admin.v1.AdminService.ListAlerts:output_type -> dakik.admin.v1.ListAlertsResponse
+	14, // 52: dakik.admin.v1.AdminService.GetAlert:output_type -> dakik.admin.v1.GetAlertResponse
+	16, // 53: dakik.admin.v1.AdminService.ListAlertItems:output_type -> dakik.admin.v1.ListAlertItemsResponse
+	18, // 54: dakik.admin.v1.AdminService.AcknowledgeAlert:output_type -> dakik.admin.v1.AcknowledgeAlertResponse
+	20, // 55: dakik.admin.v1.AdminService.WatchAlerts:output_type -> dakik.admin.v1.WatchAlertsResponse
+	22, // 56: dakik.admin.v1.AdminService.CreateSubscription:output_type -> dakik.admin.v1.CreateSubscriptionResponse
+	24, // 57: dakik.admin.v1.AdminService.ListSubscriptions:output_type -> dakik.admin.v1.ListSubscriptionsResponse
+	26, // 58: dakik.admin.v1.AdminService.UpdateSubscription:output_type -> dakik.admin.v1.UpdateSubscriptionResponse
+	28, // 59: dakik.admin.v1.AdminService.DeleteSubscription:output_type -> dakik.admin.v1.DeleteSubscriptionResponse
+	30, // 60: dakik.admin.v1.AdminService.TestSubscription:output_type -> dakik.admin.v1.TestSubscriptionResponse
+	46, // [46:61] is the sub-list for method output_type
+	31, // [31:46] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_dakik_admin_v1_admin_service_proto_init() }
@@ -843,17 +2144,20 @@ func file_dakik_admin_v1_admin_service_proto_init() {
 	if File_dakik_admin_v1_admin_service_proto != nil {
 		return
 	}
+	file_dakik_admin_v1_alert_proto_init()
 	file_dakik_admin_v1_api_key_proto_init()
 	file_dakik_admin_v1_audit_entry_proto_init()
 	file_dakik_admin_v1_broker_proto_init()
 	file_dakik_admin_v1_database_proto_init()
+	file_dakik_admin_v1_subscription_proto_init()
+	file_dakik_admin_v1_admin_service_proto_msgTypes[19].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_admin_v1_admin_service_proto_rawDesc), len(file_dakik_admin_v1_admin_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

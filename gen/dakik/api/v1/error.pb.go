@@ -145,6 +145,8 @@ const (
 	ErrorReason_ERROR_REASON_INVALID_IMAGE ErrorReason = 57
 	// `failed_precondition`: the greeting shows this image.
 	ErrorReason_ERROR_REASON_IMAGE_IN_USE ErrorReason = 58
+	// `failed_precondition`: the alert records no loss, and resolves only when its cause ends.
+	ErrorReason_ERROR_REASON_NOT_ACKNOWLEDGEABLE ErrorReason = 59
 )
 
 // Enum value maps for ErrorReason.
@@ -209,6 +211,7 @@ var (
 		56: "ERROR_REASON_REMOVALS_NOT_CONFIRMED",
 		57: "ERROR_REASON_INVALID_IMAGE",
 		58: "ERROR_REASON_IMAGE_IN_USE",
+		59: "ERROR_REASON_NOT_ACKNOWLEDGEABLE",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":            0,
@@ -270,6 +273,7 @@ var (
 		"ERROR_REASON_REMOVALS_NOT_CONFIRMED": 56,
 		"ERROR_REASON_INVALID_IMAGE":          57,
 		"ERROR_REASON_IMAGE_IN_USE":           58,
+		"ERROR_REASON_NOT_ACKNOWLEDGEABLE":    59,
 	}
 )
 
@@ -465,7 +469,7 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x0eFieldViolation\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
-	"\x04rule\x18\x03 \x01(\tR\x04rule*\xcd\x0f\n" +
+	"\x04rule\x18\x03 \x01(\tR\x04rule*\xf3\x0f\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ERROR_REASON_INTERNAL\x10\x01\x12%\n" +
@@ -526,7 +530,8 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x1cERROR_REASON_WORKFLOW_IN_USE\x107\x12'\n" +
 	"#ERROR_REASON_REMOVALS_NOT_CONFIRMED\x108\x12\x1e\n" +
 	"\x1aERROR_REASON_INVALID_IMAGE\x109\x12\x1d\n" +
-	"\x19ERROR_REASON_IMAGE_IN_USE\x10:B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x19ERROR_REASON_IMAGE_IN_USE\x10:\x12$\n" +
+	" ERROR_REASON_NOT_ACKNOWLEDGEABLE\x10;B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_proto_rawDescOnce sync.Once

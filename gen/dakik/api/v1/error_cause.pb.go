@@ -150,6 +150,12 @@ const (
 	ErrorCause_ERROR_CAUSE_DAY_LOST_WRITES ErrorCause = 60
 	// The day has the person's name under an address that their source no longer has, and that address is blocked.
 	ErrorCause_ERROR_CAUSE_OLD_ADDRESS_BLOCKED ErrorCause = 61
+	// The webhook's URL is not an `http` or `https` URL with a host.
+	ErrorCause_ERROR_CAUSE_NOT_A_URL ErrorCause = 62
+	// The webhook's URL names a link-local address, or another that is never a receiver's.
+	ErrorCause_ERROR_CAUSE_FORBIDDEN_HOST ErrorCause = 63
+	// There can be at most `limit` subscriptions.
+	ErrorCause_ERROR_CAUSE_TOO_MANY_SUBSCRIPTIONS ErrorCause = 64
 )
 
 // Enum value maps for ErrorCause.
@@ -217,6 +223,9 @@ var (
 		59: "ERROR_CAUSE_ALREADY_ON_DAY",
 		60: "ERROR_CAUSE_DAY_LOST_WRITES",
 		61: "ERROR_CAUSE_OLD_ADDRESS_BLOCKED",
+		62: "ERROR_CAUSE_NOT_A_URL",
+		63: "ERROR_CAUSE_FORBIDDEN_HOST",
+		64: "ERROR_CAUSE_TOO_MANY_SUBSCRIPTIONS",
 	}
 	ErrorCause_value = map[string]int32{
 		"ERROR_CAUSE_UNSPECIFIED":            0,
@@ -281,6 +290,9 @@ var (
 		"ERROR_CAUSE_ALREADY_ON_DAY":         59,
 		"ERROR_CAUSE_DAY_LOST_WRITES":        60,
 		"ERROR_CAUSE_OLD_ADDRESS_BLOCKED":    61,
+		"ERROR_CAUSE_NOT_A_URL":              62,
+		"ERROR_CAUSE_FORBIDDEN_HOST":         63,
+		"ERROR_CAUSE_TOO_MANY_SUBSCRIPTIONS": 64,
 	}
 )
 
@@ -315,7 +327,7 @@ var File_dakik_api_v1_error_cause_proto protoreflect.FileDescriptor
 
 const file_dakik_api_v1_error_cause_proto_rawDesc = "" +
 	"\n" +
-	"\x1edakik/api/v1/error_cause.proto\x12\fdakik.api.v1*\x9d\x10\n" +
+	"\x1edakik/api/v1/error_cause.proto\x12\fdakik.api.v1*\x80\x11\n" +
 	"\n" +
 	"ErrorCause\x12\x1b\n" +
 	"\x17ERROR_CAUSE_UNSPECIFIED\x10\x00\x12\"\n" +
@@ -380,7 +392,10 @@ const file_dakik_api_v1_error_cause_proto_rawDesc = "" +
 	" ERROR_CAUSE_NOT_IN_STAFF_SERVICE\x10:\x12\x1e\n" +
 	"\x1aERROR_CAUSE_ALREADY_ON_DAY\x10;\x12\x1f\n" +
 	"\x1bERROR_CAUSE_DAY_LOST_WRITES\x10<\x12#\n" +
-	"\x1fERROR_CAUSE_OLD_ADDRESS_BLOCKED\x10=B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1fERROR_CAUSE_OLD_ADDRESS_BLOCKED\x10=\x12\x19\n" +
+	"\x15ERROR_CAUSE_NOT_A_URL\x10>\x12\x1e\n" +
+	"\x1aERROR_CAUSE_FORBIDDEN_HOST\x10?\x12&\n" +
+	"\"ERROR_CAUSE_TOO_MANY_SUBSCRIPTIONS\x10@B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_cause_proto_rawDescOnce sync.Once

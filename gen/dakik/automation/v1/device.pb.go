@@ -10,6 +10,7 @@ import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	structpb "google.golang.org/protobuf/types/known/structpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
@@ -53,7 +54,10 @@ type Device struct {
 	// Output only. When the device was registered.
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// Output only. When a caller last changed the device.
-	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	// How long it may go without a result or a heartbeat before an alert opens: from a second to a year. Unset or zero: it is not
+	// expected to report.
+	MaxSilence    *durationpb.Duration `protobuf:"bytes,14,opt,name=max_silence,json=maxSilence,proto3" json:"max_silence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -175,6 +179,13 @@ func (x *Device) GetCreatedAt() *timestamppb.Timestamp {
 func (x *Device) GetUpdatedAt() *timestamppb.Timestamp {
 	if x != nil {
 		return x.UpdatedAt
+	}
+	return nil
+}
+
+func (x *Device) GetMaxSilence() *durationpb.Duration {
+	if x != nil {
+		return x.MaxSilence
 	}
 	return nil
 }
@@ -330,7 +341,7 @@ var File_dakik_automation_v1_device_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_device_proto_rawDesc = "" +
 	"\n" +
-	" dakik/automation/v1/device.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xba\x05\n" +
+	" dakik/automation/v1/device.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x87\x06\n" +
 	"\x06Device\x12-\n" +
 	"\x02id\x18\x01 \x01(\tB\x1d\xbaH\x1ar\x18\x10\x01\x18\x152\x12^[A-Za-z0-9_.:-]*$R\x02id\x12\x1b\n" +
 	"\x04name\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18dR\x04name\x12X\n" +
@@ -350,7 +361,9 @@ const file_dakik_automation_v1_device_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
-	"updated_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x1a9\n" +
+	"updated_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12K\n" +
+	"\vmax_silence\x18\x0e \x01(\v2\x19.google.protobuf.DurationB\x0f\xbaH\f\xaa\x01\t\"\x05\b\x80\x8a\x8a\x0f2\x00R\n" +
+	"maxSilence\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"v\n" +
@@ -385,23 +398,25 @@ var file_dakik_automation_v1_device_proto_goTypes = []any{
 	(*Activity)(nil),              // 2: dakik.automation.v1.Activity
 	nil,                           // 3: dakik.automation.v1.Device.LabelsEntry
 	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 5: google.protobuf.Struct
+	(*durationpb.Duration)(nil),   // 5: google.protobuf.Duration
+	(*structpb.Struct)(nil),       // 6: google.protobuf.Struct
 }
 var file_dakik_automation_v1_device_proto_depIdxs = []int32{
-	3, // 0: dakik.automation.v1.Device.labels:type_name -> dakik.automation.v1.Device.LabelsEntry
-	1, // 1: dakik.automation.v1.Device.location:type_name -> dakik.automation.v1.Location
-	4, // 2: dakik.automation.v1.Device.last_seen_at:type_name -> google.protobuf.Timestamp
-	2, // 3: dakik.automation.v1.Device.activities:type_name -> dakik.automation.v1.Activity
-	4, // 4: dakik.automation.v1.Device.created_at:type_name -> google.protobuf.Timestamp
-	4, // 5: dakik.automation.v1.Device.updated_at:type_name -> google.protobuf.Timestamp
-	5, // 6: dakik.automation.v1.Activity.command_payload:type_name -> google.protobuf.Struct
-	4, // 7: dakik.automation.v1.Activity.started_at:type_name -> google.protobuf.Timestamp
-	4, // 8: dakik.automation.v1.Activity.ends_at:type_name -> google.protobuf.Timestamp
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	3,  // 0: dakik.automation.v1.Device.labels:type_name -> dakik.automation.v1.Device.LabelsEntry
+	1,  // 1: dakik.automation.v1.Device.location:type_name -> dakik.automation.v1.Location
+	4,  // 2: dakik.automation.v1.Device.last_seen_at:type_name -> google.protobuf.Timestamp
+	2,  // 3: dakik.automation.v1.Device.activities:type_name -> dakik.automation.v1.Activity
+	4,  // 4: dakik.automation.v1.Device.created_at:type_name -> google.protobuf.Timestamp
+	4,  // 5: dakik.automation.v1.Device.updated_at:type_name -> google.protobuf.Timestamp
+	5,  // 6: dakik.automation.v1.Device.max_silence:type_name -> google.protobuf.Duration
+	6,  // 7: dakik.automation.v1.Activity.command_payload:type_name -> google.protobuf.Struct
+	4,  // 8: dakik.automation.v1.Activity.started_at:type_name -> google.protobuf.Timestamp
+	4,  // 9: dakik.automation.v1.Activity.ends_at:type_name -> google.protobuf.Timestamp
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_device_proto_init() }

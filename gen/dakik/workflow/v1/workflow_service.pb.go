@@ -2781,11 +2781,122 @@ func (x *UnarchiveWorkflowResponse) GetState() *WorkflowState {
 	return nil
 }
 
+// The request of WatchExecutions.
+type WatchExecutionsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Streams the events after this one. Zero: every event that is still kept. Unset: only new events.
+	// A cursor whose next event has been purged gets `out_of_range`.
+	Cursor *int64 `protobuf:"varint,1,opt,name=cursor,proto3,oneof" json:"cursor,omitempty"`
+	// Only the executions of this workflow. Empty: all.
+	Workflow      string `protobuf:"bytes,2,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchExecutionsRequest) Reset() {
+	*x = WatchExecutionsRequest{}
+	mi := &file_dakik_workflow_v1_workflow_service_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchExecutionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchExecutionsRequest) ProtoMessage() {}
+
+func (x *WatchExecutionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_workflow_v1_workflow_service_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchExecutionsRequest.ProtoReflect.Descriptor instead.
+func (*WatchExecutionsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_workflow_v1_workflow_service_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *WatchExecutionsRequest) GetCursor() int64 {
+	if x != nil && x.Cursor != nil {
+		return *x.Cursor
+	}
+	return 0
+}
+
+func (x *WatchExecutionsRequest) GetWorkflow() string {
+	if x != nil {
+		return x.Workflow
+	}
+	return ""
+}
+
+// A message of WatchExecutions.
+type WatchExecutionsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next events, in order.
+	Events []*ExecutionEvent `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	// Where to resume once these events are dealt with.
+	Cursor        int64 `protobuf:"varint,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchExecutionsResponse) Reset() {
+	*x = WatchExecutionsResponse{}
+	mi := &file_dakik_workflow_v1_workflow_service_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchExecutionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchExecutionsResponse) ProtoMessage() {}
+
+func (x *WatchExecutionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_workflow_v1_workflow_service_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchExecutionsResponse.ProtoReflect.Descriptor instead.
+func (*WatchExecutionsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_workflow_v1_workflow_service_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *WatchExecutionsResponse) GetEvents() []*ExecutionEvent {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *WatchExecutionsResponse) GetCursor() int64 {
+	if x != nil {
+		return x.Cursor
+	}
+	return 0
+}
+
 var File_dakik_workflow_v1_workflow_service_proto protoreflect.FileDescriptor
 
 const file_dakik_workflow_v1_workflow_service_proto_rawDesc = "" +
 	"\n" +
-	"(dakik/workflow/v1/workflow_service.proto\x12\x11dakik.workflow.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x1cdakik/workflow/v1/bulk.proto\x1a!dakik/workflow/v1/execution.proto\x1a\x1cdakik/workflow/v1/plan.proto\x1a\x1ddakik/workflow/v1/stats.proto\x1a\"dakik/workflow/v1/transition.proto\x1a dakik/workflow/v1/workflow.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x99\x01\n" +
+	"(dakik/workflow/v1/workflow_service.proto\x12\x11dakik.workflow.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x1cdakik/workflow/v1/bulk.proto\x1a\x1ddakik/workflow/v1/event.proto\x1a!dakik/workflow/v1/execution.proto\x1a\x1cdakik/workflow/v1/plan.proto\x1a\x1ddakik/workflow/v1/stats.proto\x1a\"dakik/workflow/v1/transition.proto\x1a dakik/workflow/v1/workflow.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x99\x01\n" +
 	"\x14ApplyWorkflowRequest\x12?\n" +
 	"\bworkflow\x18\x01 \x01(\v2\x1b.dakik.workflow.v1.WorkflowB\x06\xbaH\x03\xc8\x01\x01R\bworkflow\x12#\n" +
 	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\x12\x1b\n" +
@@ -2985,7 +3096,14 @@ const file_dakik_workflow_v1_workflow_service_proto_rawDesc = "" +
 	"\x18UnarchiveWorkflowRequest\x128\n" +
 	"\bworkflow\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\bworkflow\"S\n" +
 	"\x19UnarchiveWorkflowResponse\x126\n" +
-	"\x05state\x18\x01 \x01(\v2 .dakik.workflow.v1.WorkflowStateR\x05state2\xdb\x14\n" +
+	"\x05state\x18\x01 \x01(\v2 .dakik.workflow.v1.WorkflowStateR\x05state\"n\n" +
+	"\x16WatchExecutionsRequest\x12$\n" +
+	"\x06cursor\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\x06cursor\x88\x01\x01\x12#\n" +
+	"\bworkflow\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18@R\bworkflowB\t\n" +
+	"\a_cursor\"l\n" +
+	"\x17WatchExecutionsResponse\x129\n" +
+	"\x06events\x18\x01 \x03(\v2!.dakik.workflow.v1.ExecutionEventR\x06events\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\xd5\x15\n" +
 	"\x0fWorkflowService\x12k\n" +
 	"\rApplyWorkflow\x12'.dakik.workflow.v1.ApplyWorkflowRequest\x1a(.dakik.workflow.v1.ApplyWorkflowResponse\"\a\xa2\x9f\x19\x03\n" +
 	"\x01\x01\x12j\n" +
@@ -3010,7 +3128,9 @@ const file_dakik_workflow_v1_workflow_service_proto_rawDesc = "" +
 	"\fGetExecution\x12&.dakik.workflow.v1.GetExecutionRequest\x1a'.dakik.workflow.v1.GetExecutionResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x02\x03\x90\x02\x01\x12s\n" +
 	"\x0eListExecutions\x12(.dakik.workflow.v1.ListExecutionsRequest\x1a).dakik.workflow.v1.ListExecutionsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12v\n" +
+	"\x03\x01\x02\x03\x90\x02\x01\x12x\n" +
+	"\x0fWatchExecutions\x12).dakik.workflow.v1.WatchExecutionsRequest\x1a*.dakik.workflow.v1.WatchExecutionsResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x02\x03\x90\x02\x010\x01\x12v\n" +
 	"\x0fListTransitions\x12).dakik.workflow.v1.ListTransitionsRequest\x1a*.dakik.workflow.v1.ListTransitionsResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x02\x03\x90\x02\x01\x12r\n" +
 	"\x0fSignalExecution\x12).dakik.workflow.v1.SignalExecutionRequest\x1a*.dakik.workflow.v1.SignalExecutionResponse\"\b\xa2\x9f\x19\x04\n" +
@@ -3044,7 +3164,7 @@ func file_dakik_workflow_v1_workflow_service_proto_rawDescGZIP() []byte {
 	return file_dakik_workflow_v1_workflow_service_proto_rawDescData
 }
 
-var file_dakik_workflow_v1_workflow_service_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
+var file_dakik_workflow_v1_workflow_service_proto_msgTypes = make([]protoimpl.MessageInfo, 46)
 var file_dakik_workflow_v1_workflow_service_proto_goTypes = []any{
 	(*ApplyWorkflowRequest)(nil),          // 0: dakik.workflow.v1.ApplyWorkflowRequest
 	(*ApplyWorkflowResponse)(nil),         // 1: dakik.workflow.v1.ApplyWorkflowResponse
@@ -3090,117 +3210,123 @@ var file_dakik_workflow_v1_workflow_service_proto_goTypes = []any{
 	(*ArchiveWorkflowResponse)(nil),       // 41: dakik.workflow.v1.ArchiveWorkflowResponse
 	(*UnarchiveWorkflowRequest)(nil),      // 42: dakik.workflow.v1.UnarchiveWorkflowRequest
 	(*UnarchiveWorkflowResponse)(nil),     // 43: dakik.workflow.v1.UnarchiveWorkflowResponse
-	(*Workflow)(nil),                      // 44: dakik.workflow.v1.Workflow
-	(*Plan)(nil),                          // 45: dakik.workflow.v1.Plan
-	(*WorkflowState)(nil),                 // 46: dakik.workflow.v1.WorkflowState
-	(*Change)(nil),                        // 47: dakik.workflow.v1.Change
-	(*WorkflowVersion)(nil),               // 48: dakik.workflow.v1.WorkflowVersion
-	(*MissedOccurrences)(nil),             // 49: dakik.workflow.v1.MissedOccurrences
-	(*timestamppb.Timestamp)(nil),         // 50: google.protobuf.Timestamp
-	(*Prices)(nil),                        // 51: dakik.workflow.v1.Prices
-	(*durationpb.Duration)(nil),           // 52: google.protobuf.Duration
-	(*StepStats)(nil),                     // 53: dakik.workflow.v1.StepStats
-	(*Cost)(nil),                          // 54: dakik.workflow.v1.Cost
-	(*structpb.Struct)(nil),               // 55: google.protobuf.Struct
-	(*Execution)(nil),                     // 56: dakik.workflow.v1.Execution
-	(ExecutionStatus)(0),                  // 57: dakik.workflow.v1.ExecutionStatus
-	(*Transition)(nil),                    // 58: dakik.workflow.v1.Transition
-	(BulkAction)(0),                       // 59: dakik.workflow.v1.BulkAction
-	(*ExecutionFilter)(nil),               // 60: dakik.workflow.v1.ExecutionFilter
-	(*BulkOperation)(nil),                 // 61: dakik.workflow.v1.BulkOperation
+	(*WatchExecutionsRequest)(nil),        // 44: dakik.workflow.v1.WatchExecutionsRequest
+	(*WatchExecutionsResponse)(nil),       // 45: dakik.workflow.v1.WatchExecutionsResponse
+	(*Workflow)(nil),                      // 46: dakik.workflow.v1.Workflow
+	(*Plan)(nil),                          // 47: dakik.workflow.v1.Plan
+	(*WorkflowState)(nil),                 // 48: dakik.workflow.v1.WorkflowState
+	(*Change)(nil),                        // 49: dakik.workflow.v1.Change
+	(*WorkflowVersion)(nil),               // 50: dakik.workflow.v1.WorkflowVersion
+	(*MissedOccurrences)(nil),             // 51: dakik.workflow.v1.MissedOccurrences
+	(*timestamppb.Timestamp)(nil),         // 52: google.protobuf.Timestamp
+	(*Prices)(nil),                        // 53: dakik.workflow.v1.Prices
+	(*durationpb.Duration)(nil),           // 54: google.protobuf.Duration
+	(*StepStats)(nil),                     // 55: dakik.workflow.v1.StepStats
+	(*Cost)(nil),                          // 56: dakik.workflow.v1.Cost
+	(*structpb.Struct)(nil),               // 57: google.protobuf.Struct
+	(*Execution)(nil),                     // 58: dakik.workflow.v1.Execution
+	(ExecutionStatus)(0),                  // 59: dakik.workflow.v1.ExecutionStatus
+	(*Transition)(nil),                    // 60: dakik.workflow.v1.Transition
+	(BulkAction)(0),                       // 61: dakik.workflow.v1.BulkAction
+	(*ExecutionFilter)(nil),               // 62: dakik.workflow.v1.ExecutionFilter
+	(*BulkOperation)(nil),                 // 63: dakik.workflow.v1.BulkOperation
+	(*ExecutionEvent)(nil),                // 64: dakik.workflow.v1.ExecutionEvent
 }
 var file_dakik_workflow_v1_workflow_service_proto_depIdxs = []int32{
-	44, // 0: dakik.workflow.v1.ApplyWorkflowRequest.workflow:type_name -> dakik.workflow.v1.Workflow
-	44, // 1: dakik.workflow.v1.ApplyWorkflowResponse.workflow:type_name -> dakik.workflow.v1.Workflow
-	45, // 2: dakik.workflow.v1.ApplyWorkflowResponse.plan:type_name -> dakik.workflow.v1.Plan
-	44, // 3: dakik.workflow.v1.GetWorkflowResponse.workflow:type_name -> dakik.workflow.v1.Workflow
-	46, // 4: dakik.workflow.v1.GetWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
-	47, // 5: dakik.workflow.v1.GetWorkflowResponse.changes:type_name -> dakik.workflow.v1.Change
-	46, // 6: dakik.workflow.v1.ListWorkflowsResponse.workflows:type_name -> dakik.workflow.v1.WorkflowState
-	48, // 7: dakik.workflow.v1.ListWorkflowVersionsResponse.versions:type_name -> dakik.workflow.v1.WorkflowVersion
-	46, // 8: dakik.workflow.v1.PauseWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
-	46, // 9: dakik.workflow.v1.ResumeWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
-	49, // 10: dakik.workflow.v1.ListMissedOccurrencesResponse.missed_occurrences:type_name -> dakik.workflow.v1.MissedOccurrences
-	50, // 11: dakik.workflow.v1.GetWorkflowStatsRequest.started_from:type_name -> google.protobuf.Timestamp
-	50, // 12: dakik.workflow.v1.GetWorkflowStatsRequest.started_before:type_name -> google.protobuf.Timestamp
-	51, // 13: dakik.workflow.v1.GetWorkflowStatsRequest.prices:type_name -> dakik.workflow.v1.Prices
-	52, // 14: dakik.workflow.v1.GetWorkflowStatsResponse.work_time:type_name -> google.protobuf.Duration
-	52, // 15: dakik.workflow.v1.GetWorkflowStatsResponse.wait_time:type_name -> google.protobuf.Duration
-	52, // 16: dakik.workflow.v1.GetWorkflowStatsResponse.wall_time:type_name -> google.protobuf.Duration
-	52, // 17: dakik.workflow.v1.GetWorkflowStatsResponse.longest_execution:type_name -> google.protobuf.Duration
-	52, // 18: dakik.workflow.v1.GetWorkflowStatsResponse.work_saved_by_redrive:type_name -> google.protobuf.Duration
-	53, // 19: dakik.workflow.v1.GetWorkflowStatsResponse.steps:type_name -> dakik.workflow.v1.StepStats
-	54, // 20: dakik.workflow.v1.GetWorkflowStatsResponse.cost:type_name -> dakik.workflow.v1.Cost
-	55, // 21: dakik.workflow.v1.StartExecutionRequest.input:type_name -> google.protobuf.Struct
-	56, // 22: dakik.workflow.v1.StartExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
-	55, // 23: dakik.workflow.v1.BatchStartExecutionsRequest.inputs:type_name -> google.protobuf.Struct
-	56, // 24: dakik.workflow.v1.GetExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
-	50, // 25: dakik.workflow.v1.ListExecutionsRequest.started_from:type_name -> google.protobuf.Timestamp
-	50, // 26: dakik.workflow.v1.ListExecutionsRequest.started_before:type_name -> google.protobuf.Timestamp
-	57, // 27: dakik.workflow.v1.ListExecutionsRequest.status:type_name -> dakik.workflow.v1.ExecutionStatus
-	56, // 28: dakik.workflow.v1.ListExecutionsResponse.executions:type_name -> dakik.workflow.v1.Execution
-	58, // 29: dakik.workflow.v1.ListTransitionsResponse.transitions:type_name -> dakik.workflow.v1.Transition
-	55, // 30: dakik.workflow.v1.SignalExecutionRequest.payload:type_name -> google.protobuf.Struct
-	56, // 31: dakik.workflow.v1.SignalExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
-	56, // 32: dakik.workflow.v1.CancelExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
-	56, // 33: dakik.workflow.v1.RedriveExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
-	59, // 34: dakik.workflow.v1.CreateBulkOperationRequest.action:type_name -> dakik.workflow.v1.BulkAction
-	60, // 35: dakik.workflow.v1.CreateBulkOperationRequest.filter:type_name -> dakik.workflow.v1.ExecutionFilter
-	61, // 36: dakik.workflow.v1.CreateBulkOperationResponse.operation:type_name -> dakik.workflow.v1.BulkOperation
-	61, // 37: dakik.workflow.v1.GetBulkOperationResponse.operation:type_name -> dakik.workflow.v1.BulkOperation
-	61, // 38: dakik.workflow.v1.ListBulkOperationsResponse.operations:type_name -> dakik.workflow.v1.BulkOperation
-	61, // 39: dakik.workflow.v1.StopBulkOperationResponse.operation:type_name -> dakik.workflow.v1.BulkOperation
-	46, // 40: dakik.workflow.v1.ArchiveWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
-	46, // 41: dakik.workflow.v1.UnarchiveWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
-	0,  // 42: dakik.workflow.v1.WorkflowService.ApplyWorkflow:input_type -> dakik.workflow.v1.ApplyWorkflowRequest
-	2,  // 43: dakik.workflow.v1.WorkflowService.GetWorkflow:input_type -> dakik.workflow.v1.GetWorkflowRequest
-	4,  // 44: dakik.workflow.v1.WorkflowService.ListWorkflows:input_type -> dakik.workflow.v1.ListWorkflowsRequest
-	6,  // 45: dakik.workflow.v1.WorkflowService.ListWorkflowVersions:input_type -> dakik.workflow.v1.ListWorkflowVersionsRequest
-	8,  // 46: dakik.workflow.v1.WorkflowService.PauseWorkflow:input_type -> dakik.workflow.v1.PauseWorkflowRequest
-	10, // 47: dakik.workflow.v1.WorkflowService.ResumeWorkflow:input_type -> dakik.workflow.v1.ResumeWorkflowRequest
-	12, // 48: dakik.workflow.v1.WorkflowService.ListMissedOccurrences:input_type -> dakik.workflow.v1.ListMissedOccurrencesRequest
-	14, // 49: dakik.workflow.v1.WorkflowService.GetWorkflowStats:input_type -> dakik.workflow.v1.GetWorkflowStatsRequest
-	16, // 50: dakik.workflow.v1.WorkflowService.StartExecution:input_type -> dakik.workflow.v1.StartExecutionRequest
-	18, // 51: dakik.workflow.v1.WorkflowService.BatchStartExecutions:input_type -> dakik.workflow.v1.BatchStartExecutionsRequest
-	20, // 52: dakik.workflow.v1.WorkflowService.GetExecution:input_type -> dakik.workflow.v1.GetExecutionRequest
-	22, // 53: dakik.workflow.v1.WorkflowService.ListExecutions:input_type -> dakik.workflow.v1.ListExecutionsRequest
-	24, // 54: dakik.workflow.v1.WorkflowService.ListTransitions:input_type -> dakik.workflow.v1.ListTransitionsRequest
-	26, // 55: dakik.workflow.v1.WorkflowService.SignalExecution:input_type -> dakik.workflow.v1.SignalExecutionRequest
-	28, // 56: dakik.workflow.v1.WorkflowService.CancelExecution:input_type -> dakik.workflow.v1.CancelExecutionRequest
-	30, // 57: dakik.workflow.v1.WorkflowService.RedriveExecution:input_type -> dakik.workflow.v1.RedriveExecutionRequest
-	32, // 58: dakik.workflow.v1.WorkflowService.CreateBulkOperation:input_type -> dakik.workflow.v1.CreateBulkOperationRequest
-	34, // 59: dakik.workflow.v1.WorkflowService.GetBulkOperation:input_type -> dakik.workflow.v1.GetBulkOperationRequest
-	36, // 60: dakik.workflow.v1.WorkflowService.ListBulkOperations:input_type -> dakik.workflow.v1.ListBulkOperationsRequest
-	38, // 61: dakik.workflow.v1.WorkflowService.StopBulkOperation:input_type -> dakik.workflow.v1.StopBulkOperationRequest
-	40, // 62: dakik.workflow.v1.WorkflowService.ArchiveWorkflow:input_type -> dakik.workflow.v1.ArchiveWorkflowRequest
-	42, // 63: dakik.workflow.v1.WorkflowService.UnarchiveWorkflow:input_type -> dakik.workflow.v1.UnarchiveWorkflowRequest
-	1,  // 64: dakik.workflow.v1.WorkflowService.ApplyWorkflow:output_type -> dakik.workflow.v1.ApplyWorkflowResponse
-	3,  // 65: dakik.workflow.v1.WorkflowService.GetWorkflow:output_type -> dakik.workflow.v1.GetWorkflowResponse
-	5,  // 66: dakik.workflow.v1.WorkflowService.ListWorkflows:output_type -> dakik.workflow.v1.ListWorkflowsResponse
-	7,  // 67: dakik.workflow.v1.WorkflowService.ListWorkflowVersions:output_type -> dakik.workflow.v1.ListWorkflowVersionsResponse
-	9,  // 68: dakik.workflow.v1.WorkflowService.PauseWorkflow:output_type -> dakik.workflow.v1.PauseWorkflowResponse
-	11, // 69: dakik.workflow.v1.WorkflowService.ResumeWorkflow:output_type -> dakik.workflow.v1.ResumeWorkflowResponse
-	13, // 70: dakik.workflow.v1.WorkflowService.ListMissedOccurrences:output_type -> dakik.workflow.v1.ListMissedOccurrencesResponse
-	15, // 71: dakik.workflow.v1.WorkflowService.GetWorkflowStats:output_type -> dakik.workflow.v1.GetWorkflowStatsResponse
-	17, // 72: dakik.workflow.v1.WorkflowService.StartExecution:output_type -> dakik.workflow.v1.StartExecutionResponse
-	19, // 73: dakik.workflow.v1.WorkflowService.BatchStartExecutions:output_type -> dakik.workflow.v1.BatchStartExecutionsResponse
-	21, // 74: dakik.workflow.v1.WorkflowService.GetExecution:output_type -> dakik.workflow.v1.GetExecutionResponse
-	23, // 75: dakik.workflow.v1.WorkflowService.ListExecutions:output_type -> dakik.workflow.v1.ListExecutionsResponse
-	25, // 76: dakik.workflow.v1.WorkflowService.ListTransitions:output_type -> dakik.workflow.v1.ListTransitionsResponse
-	27, // 77: dakik.workflow.v1.WorkflowService.SignalExecution:output_type -> dakik.workflow.v1.SignalExecutionResponse
-	29, // 78: dakik.workflow.v1.WorkflowService.CancelExecution:output_type -> dakik.workflow.v1.CancelExecutionResponse
-	31, // 79: dakik.workflow.v1.WorkflowService.RedriveExecution:output_type -> dakik.workflow.v1.RedriveExecutionResponse
-	33, // 80: dakik.workflow.v1.WorkflowService.CreateBulkOperation:output_type -> dakik.workflow.v1.CreateBulkOperationResponse
-	35, // 81: dakik.workflow.v1.WorkflowService.GetBulkOperation:output_type -> dakik.workflow.v1.GetBulkOperationResponse
-	37, // 82: dakik.workflow.v1.WorkflowService.ListBulkOperations:output_type -> dakik.workflow.v1.ListBulkOperationsResponse
-	39, // 83: dakik.workflow.v1.WorkflowService.StopBulkOperation:output_type -> dakik.workflow.v1.StopBulkOperationResponse
-	41, // 84: dakik.workflow.v1.WorkflowService.ArchiveWorkflow:output_type -> dakik.workflow.v1.ArchiveWorkflowResponse
-	43, // 85: dakik.workflow.v1.WorkflowService.UnarchiveWorkflow:output_type -> dakik.workflow.v1.UnarchiveWorkflowResponse
-	64, // [64:86] is the sub-list for method output_type
-	42, // [42:64] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	46, // 0: dakik.workflow.v1.ApplyWorkflowRequest.workflow:type_name -> dakik.workflow.v1.Workflow
+	46, // 1: dakik.workflow.v1.ApplyWorkflowResponse.workflow:type_name -> dakik.workflow.v1.Workflow
+	47, // 2: dakik.workflow.v1.ApplyWorkflowResponse.plan:type_name -> dakik.workflow.v1.Plan
+	46, // 3: dakik.workflow.v1.GetWorkflowResponse.workflow:type_name -> dakik.workflow.v1.Workflow
+	48, // 4: dakik.workflow.v1.GetWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
+	49, // 5: dakik.workflow.v1.GetWorkflowResponse.changes:type_name -> dakik.workflow.v1.Change
+	48, // 6: dakik.workflow.v1.ListWorkflowsResponse.workflows:type_name -> dakik.workflow.v1.WorkflowState
+	50, // 7: dakik.workflow.v1.ListWorkflowVersionsResponse.versions:type_name -> dakik.workflow.v1.WorkflowVersion
+	48, // 8: dakik.workflow.v1.PauseWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
+	48, // 9: dakik.workflow.v1.ResumeWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
+	51, // 10: dakik.workflow.v1.ListMissedOccurrencesResponse.missed_occurrences:type_name -> dakik.workflow.v1.MissedOccurrences
+	52, // 11: dakik.workflow.v1.GetWorkflowStatsRequest.started_from:type_name -> google.protobuf.Timestamp
+	52, // 12: dakik.workflow.v1.GetWorkflowStatsRequest.started_before:type_name -> google.protobuf.Timestamp
+	53, // 13: dakik.workflow.v1.GetWorkflowStatsRequest.prices:type_name -> dakik.workflow.v1.Prices
+	54, // 14: dakik.workflow.v1.GetWorkflowStatsResponse.work_time:type_name -> google.protobuf.Duration
+	54, // 15: dakik.workflow.v1.GetWorkflowStatsResponse.wait_time:type_name -> google.protobuf.Duration
+	54, // 16: dakik.workflow.v1.GetWorkflowStatsResponse.wall_time:type_name -> google.protobuf.Duration
+	54, // 17: dakik.workflow.v1.GetWorkflowStatsResponse.longest_execution:type_name -> google.protobuf.Duration
+	54, // 18: dakik.workflow.v1.GetWorkflowStatsResponse.work_saved_by_redrive:type_name -> google.protobuf.Duration
+	55, // 19: dakik.workflow.v1.GetWorkflowStatsResponse.steps:type_name -> dakik.workflow.v1.StepStats
+	56, // 20: dakik.workflow.v1.GetWorkflowStatsResponse.cost:type_name -> dakik.workflow.v1.Cost
+	57, // 21: dakik.workflow.v1.StartExecutionRequest.input:type_name -> google.protobuf.Struct
+	58, // 22: dakik.workflow.v1.StartExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
+	57, // 23: dakik.workflow.v1.BatchStartExecutionsRequest.inputs:type_name -> google.protobuf.Struct
+	58, // 24: dakik.workflow.v1.GetExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
+	52, // 25: dakik.workflow.v1.ListExecutionsRequest.started_from:type_name -> google.protobuf.Timestamp
+	52, // 26: dakik.workflow.v1.ListExecutionsRequest.started_before:type_name -> google.protobuf.Timestamp
+	59, // 27: dakik.workflow.v1.ListExecutionsRequest.status:type_name -> dakik.workflow.v1.ExecutionStatus
+	58, // 28: dakik.workflow.v1.ListExecutionsResponse.executions:type_name -> dakik.workflow.v1.Execution
+	60, // 29: dakik.workflow.v1.ListTransitionsResponse.transitions:type_name -> dakik.workflow.v1.Transition
+	57, // 30: dakik.workflow.v1.SignalExecutionRequest.payload:type_name -> google.protobuf.Struct
+	58, // 31: dakik.workflow.v1.SignalExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
+	58, // 32: dakik.workflow.v1.CancelExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
+	58, // 33: dakik.workflow.v1.RedriveExecutionResponse.execution:type_name -> dakik.workflow.v1.Execution
+	61, // 34: dakik.workflow.v1.CreateBulkOperationRequest.action:type_name -> dakik.workflow.v1.BulkAction
+	62, // 35: dakik.workflow.v1.CreateBulkOperationRequest.filter:type_name -> dakik.workflow.v1.ExecutionFilter
+	63, // 36: dakik.workflow.v1.CreateBulkOperationResponse.operation:type_name -> dakik.workflow.v1.BulkOperation
+	63, // 37: dakik.workflow.v1.GetBulkOperationResponse.operation:type_name -> dakik.workflow.v1.BulkOperation
+	63, // 38: dakik.workflow.v1.ListBulkOperationsResponse.operations:type_name -> dakik.workflow.v1.BulkOperation
+	63, // 39: dakik.workflow.v1.StopBulkOperationResponse.operation:type_name -> dakik.workflow.v1.BulkOperation
+	48, // 40: dakik.workflow.v1.ArchiveWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
+	48, // 41: dakik.workflow.v1.UnarchiveWorkflowResponse.state:type_name -> dakik.workflow.v1.WorkflowState
+	64, // 42: dakik.workflow.v1.WatchExecutionsResponse.events:type_name -> dakik.workflow.v1.ExecutionEvent
+	0,  // 43: dakik.workflow.v1.WorkflowService.ApplyWorkflow:input_type -> dakik.workflow.v1.ApplyWorkflowRequest
+	2,  // 44: dakik.workflow.v1.WorkflowService.GetWorkflow:input_type -> dakik.workflow.v1.GetWorkflowRequest
+	4,  // 45: dakik.workflow.v1.WorkflowService.ListWorkflows:input_type -> dakik.workflow.v1.ListWorkflowsRequest
+	6,  // 46: dakik.workflow.v1.WorkflowService.ListWorkflowVersions:input_type -> dakik.workflow.v1.ListWorkflowVersionsRequest
+	8,  // 47: dakik.workflow.v1.WorkflowService.PauseWorkflow:input_type -> dakik.workflow.v1.PauseWorkflowRequest
+	10, // 48: dakik.workflow.v1.WorkflowService.ResumeWorkflow:input_type -> dakik.workflow.v1.ResumeWorkflowRequest
+	12, // 49: dakik.workflow.v1.WorkflowService.ListMissedOccurrences:input_type -> dakik.workflow.v1.ListMissedOccurrencesRequest
+	14, // 50: dakik.workflow.v1.WorkflowService.GetWorkflowStats:input_type -> dakik.workflow.v1.GetWorkflowStatsRequest
+	16, // 51: dakik.workflow.v1.WorkflowService.StartExecution:input_type -> dakik.workflow.v1.StartExecutionRequest
+	18, // 52: dakik.workflow.v1.WorkflowService.BatchStartExecutions:input_type -> dakik.workflow.v1.BatchStartExecutionsRequest
+	20, // 53: dakik.workflow.v1.WorkflowService.GetExecution:input_type -> dakik.workflow.v1.GetExecutionRequest
+	22, // 54: dakik.workflow.v1.WorkflowService.ListExecutions:input_type -> dakik.workflow.v1.ListExecutionsRequest
+	44, // 55: dakik.workflow.v1.WorkflowService.WatchExecutions:input_type -> dakik.workflow.v1.WatchExecutionsRequest
+	24, // 56: dakik.workflow.v1.WorkflowService.ListTransitions:input_type -> dakik.workflow.v1.ListTransitionsRequest
+	26, // 57: dakik.workflow.v1.WorkflowService.SignalExecution:input_type -> dakik.workflow.v1.SignalExecutionRequest
+	28, // 58: dakik.workflow.v1.WorkflowService.CancelExecution:input_type -> dakik.workflow.v1.CancelExecutionRequest
+	30, // 59: dakik.workflow.v1.WorkflowService.RedriveExecution:input_type -> dakik.workflow.v1.RedriveExecutionRequest
+	32, // 60: dakik.workflow.v1.WorkflowService.CreateBulkOperation:input_type -> dakik.workflow.v1.CreateBulkOperationRequest
+	34, // 61: dakik.workflow.v1.WorkflowService.GetBulkOperation:input_type -> dakik.workflow.v1.GetBulkOperationRequest
+	36, // 62: dakik.workflow.v1.WorkflowService.ListBulkOperations:input_type -> dakik.workflow.v1.ListBulkOperationsRequest
+	38, // 63: dakik.workflow.v1.WorkflowService.StopBulkOperation:input_type -> dakik.workflow.v1.StopBulkOperationRequest
+	40, // 64: dakik.workflow.v1.WorkflowService.ArchiveWorkflow:input_type -> dakik.workflow.v1.ArchiveWorkflowRequest
+	42, // 65: dakik.workflow.v1.WorkflowService.UnarchiveWorkflow:input_type -> dakik.workflow.v1.UnarchiveWorkflowRequest
+	1,  // 66: dakik.workflow.v1.WorkflowService.ApplyWorkflow:output_type -> dakik.workflow.v1.ApplyWorkflowResponse
+	3,  // 67: dakik.workflow.v1.WorkflowService.GetWorkflow:output_type -> dakik.workflow.v1.GetWorkflowResponse
+	5,  // 68: dakik.workflow.v1.WorkflowService.ListWorkflows:output_type -> dakik.workflow.v1.ListWorkflowsResponse
+	7,  // 69: dakik.workflow.v1.WorkflowService.ListWorkflowVersions:output_type -> dakik.workflow.v1.ListWorkflowVersionsResponse
+	9,  // 70: dakik.workflow.v1.WorkflowService.PauseWorkflow:output_type -> dakik.workflow.v1.PauseWorkflowResponse
+	11, // 71: dakik.workflow.v1.WorkflowService.ResumeWorkflow:output_type -> dakik.workflow.v1.ResumeWorkflowResponse
+	13, // 72: dakik.workflow.v1.WorkflowService.ListMissedOccurrences:output_type -> dakik.workflow.v1.ListMissedOccurrencesResponse
+	15, // 73: dakik.workflow.v1.WorkflowService.GetWorkflowStats:output_type -> dakik.workflow.v1.GetWorkflowStatsResponse
+	17, // 74: dakik.workflow.v1.WorkflowService.StartExecution:output_type -> dakik.workflow.v1.StartExecutionResponse
+	19, // 75: dakik.workflow.v1.WorkflowService.BatchStartExecutions:output_type -> dakik.workflow.v1.BatchStartExecutionsResponse
+	21, // 76: dakik.workflow.v1.WorkflowService.GetExecution:output_type -> dakik.workflow.v1.GetExecutionResponse
+	23, // 77: dakik.workflow.v1.WorkflowService.ListExecutions:output_type -> dakik.workflow.v1.ListExecutionsResponse
+	45, // 78: dakik.workflow.v1.WorkflowService.WatchExecutions:output_type -> dakik.workflow.v1.WatchExecutionsResponse
+	25, // 79: dakik.workflow.v1.WorkflowService.ListTransitions:output_type -> dakik.workflow.v1.ListTransitionsResponse
+	27, // 80: dakik.workflow.v1.WorkflowService.SignalExecution:output_type -> dakik.workflow.v1.SignalExecutionResponse
+	29, // 81: dakik.workflow.v1.WorkflowService.CancelExecution:output_type -> dakik.workflow.v1.CancelExecutionResponse
+	31, // 82: dakik.workflow.v1.WorkflowService.RedriveExecution:output_type -> dakik.workflow.v1.RedriveExecutionResponse
+	33, // 83: dakik.workflow.v1.WorkflowService.CreateBulkOperation:output_type -> dakik.workflow.v1.CreateBulkOperationResponse
+	35, // 84: dakik.workflow.v1.WorkflowService.GetBulkOperation:output_type -> dakik.workflow.v1.GetBulkOperationResponse
+	37, // 85: dakik.workflow.v1.WorkflowService.ListBulkOperations:output_type -> dakik.workflow.v1.ListBulkOperationsResponse
+	39, // 86: dakik.workflow.v1.WorkflowService.StopBulkOperation:output_type -> dakik.workflow.v1.StopBulkOperationResponse
+	41, // 87: dakik.workflow.v1.WorkflowService.ArchiveWorkflow:output_type -> dakik.workflow.v1.ArchiveWorkflowResponse
+	43, // 88: dakik.workflow.v1.WorkflowService.UnarchiveWorkflow:output_type -> dakik.workflow.v1.UnarchiveWorkflowResponse
+	66, // [66:89] is the sub-list for method output_type
+	43, // [43:66] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_dakik_workflow_v1_workflow_service_proto_init() }
@@ -3209,6 +3335,7 @@ func file_dakik_workflow_v1_workflow_service_proto_init() {
 		return
 	}
 	file_dakik_workflow_v1_bulk_proto_init()
+	file_dakik_workflow_v1_event_proto_init()
 	file_dakik_workflow_v1_execution_proto_init()
 	file_dakik_workflow_v1_plan_proto_init()
 	file_dakik_workflow_v1_stats_proto_init()
@@ -3217,13 +3344,14 @@ func file_dakik_workflow_v1_workflow_service_proto_init() {
 	file_dakik_workflow_v1_workflow_service_proto_msgTypes[16].OneofWrappers = []any{}
 	file_dakik_workflow_v1_workflow_service_proto_msgTypes[18].OneofWrappers = []any{}
 	file_dakik_workflow_v1_workflow_service_proto_msgTypes[32].OneofWrappers = []any{}
+	file_dakik_workflow_v1_workflow_service_proto_msgTypes[44].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_workflow_v1_workflow_service_proto_rawDesc), len(file_dakik_workflow_v1_workflow_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   44,
+			NumMessages:   46,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -35,6 +35,33 @@ const (
 	AdminServiceListAuditEntriesProcedure = "/dakik.admin.v1.AdminService/ListAuditEntries"
 	// AdminServiceGetStatusProcedure is the procedure name of the AdminService's GetStatus RPC.
 	AdminServiceGetStatusProcedure = "/dakik.admin.v1.AdminService/GetStatus"
+	// AdminServiceListAlertsProcedure is the procedure name of the AdminService's ListAlerts RPC.
+	AdminServiceListAlertsProcedure = "/dakik.admin.v1.AdminService/ListAlerts"
+	// AdminServiceGetAlertProcedure is the procedure name of the AdminService's GetAlert RPC.
+	AdminServiceGetAlertProcedure = "/dakik.admin.v1.AdminService/GetAlert"
+	// AdminServiceListAlertItemsProcedure is the procedure name of the AdminService's ListAlertItems
+	// RPC.
+	AdminServiceListAlertItemsProcedure = "/dakik.admin.v1.AdminService/ListAlertItems"
+	// AdminServiceAcknowledgeAlertProcedure is the procedure name of the AdminService's
+	// AcknowledgeAlert RPC.
+	AdminServiceAcknowledgeAlertProcedure = "/dakik.admin.v1.AdminService/AcknowledgeAlert"
+	// AdminServiceWatchAlertsProcedure is the procedure name of the AdminService's WatchAlerts RPC.
+	AdminServiceWatchAlertsProcedure = "/dakik.admin.v1.AdminService/WatchAlerts"
+	// AdminServiceCreateSubscriptionProcedure is the procedure name of the AdminService's
+	// CreateSubscription RPC.
+	AdminServiceCreateSubscriptionProcedure = "/dakik.admin.v1.AdminService/CreateSubscription"
+	// AdminServiceListSubscriptionsProcedure is the procedure name of the AdminService's
+	// ListSubscriptions RPC.
+	AdminServiceListSubscriptionsProcedure = "/dakik.admin.v1.AdminService/ListSubscriptions"
+	// AdminServiceUpdateSubscriptionProcedure is the procedure name of the AdminService's
+	// UpdateSubscription RPC.
+	AdminServiceUpdateSubscriptionProcedure = "/dakik.admin.v1.AdminService/UpdateSubscription"
+	// AdminServiceDeleteSubscriptionProcedure is the procedure name of the AdminService's
+	// DeleteSubscription RPC.
+	AdminServiceDeleteSubscriptionProcedure = "/dakik.admin.v1.AdminService/DeleteSubscription"
+	// AdminServiceTestSubscriptionProcedure is the procedure name of the AdminService's
+	// TestSubscription RPC.
+	AdminServiceTestSubscriptionProcedure = "/dakik.admin.v1.AdminService/TestSubscription"
 )
 
 var (
@@ -77,6 +104,81 @@ var (
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
+	adminServiceListAlertsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("ListAlerts"),
+			Procedure:        AdminServiceListAlertsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	adminServiceGetAlertSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("GetAlert"),
+			Procedure:        AdminServiceGetAlertProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	adminServiceListAlertItemsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("ListAlertItems"),
+			Procedure:        AdminServiceListAlertItemsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	adminServiceAcknowledgeAlertSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("AcknowledgeAlert"),
+			Procedure:  AdminServiceAcknowledgeAlertProcedure,
+		}
+	})
+	adminServiceWatchAlertsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeServer,
+			Schema:           v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("WatchAlerts"),
+			Procedure:        AdminServiceWatchAlertsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	adminServiceCreateSubscriptionSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("CreateSubscription"),
+			Procedure:  AdminServiceCreateSubscriptionProcedure,
+		}
+	})
+	adminServiceListSubscriptionsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("ListSubscriptions"),
+			Procedure:        AdminServiceListSubscriptionsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	adminServiceUpdateSubscriptionSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("UpdateSubscription"),
+			Procedure:  AdminServiceUpdateSubscriptionProcedure,
+		}
+	})
+	adminServiceDeleteSubscriptionSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("DeleteSubscription"),
+			Procedure:  AdminServiceDeleteSubscriptionProcedure,
+		}
+	})
+	adminServiceTestSubscriptionSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_admin_v1_admin_service_proto.Services().ByName("AdminService").Methods().ByName("TestSubscription"),
+			Procedure:  AdminServiceTestSubscriptionProcedure,
+		}
+	})
 )
 
 // AdminServiceClient is a client for the dakik.admin.v1.AdminService service.
@@ -91,12 +193,52 @@ type AdminServiceClient interface {
 	ListAuditEntries(context.Context, *v1.ListAuditEntriesRequest) (*v1.ListAuditEntriesResponse, error)
 	// Tells who leads, and how the service is doing against its targets.
 	GetStatus(context.Context, *v1.GetStatusRequest) (*v1.GetStatusResponse, error)
+	// Lists the alerts that the caller's roles and devices allow. Open ones are listed critical first, and otherwise the newest is first.
+	ListAlerts(context.Context, *v1.ListAlertsRequest) (*v1.ListAlertsResponse, error)
+	// Returns an alert.
+	GetAlert(context.Context, *v1.GetAlertRequest) (*v1.GetAlertResponse, error)
+	// Lists an alert's items, newest first.
+	ListAlertItems(context.Context, *v1.ListAlertItemsRequest) (*v1.ListAlertItemsResponse, error)
+	// Resolves the items of an alert that records a loss, as far as the caller sees them. Repeating it changes nothing.
+	AcknowledgeAlert(context.Context, *v1.AcknowledgeAlertRequest) (*v1.AcknowledgeAlertResponse, error)
+	// Streams the changes of alerts, in order. The first message, and a keep-alive every 15 s, hold no events.
+	WatchAlerts(context.Context, *v1.WatchAlertsRequest) (AdminServiceWatchAlertsClientStream, error)
+	// Creates a subscription, which is told of the changes from now on. It returns a webhook's secret this once.
+	CreateSubscription(context.Context, *v1.CreateSubscriptionRequest) (*v1.CreateSubscriptionResponse, error)
+	// Lists subscriptions, oldest first.
+	ListSubscriptions(context.Context, *v1.ListSubscriptionsRequest) (*v1.ListSubscriptionsResponse, error)
+	// Changes a subscription. What has yet to be delivered goes by the new values.
+	UpdateSubscription(context.Context, *v1.UpdateSubscriptionRequest) (*v1.UpdateSubscriptionResponse, error)
+	// Deletes a subscription, with what has yet to be delivered.
+	DeleteSubscription(context.Context, *v1.DeleteSubscriptionRequest) (*v1.DeleteSubscriptionResponse, error)
+	// Sends a test message to each of a subscription's receivers, once, and says what became of it.
+	TestSubscription(context.Context, *v1.TestSubscriptionRequest) (*v1.TestSubscriptionResponse, error)
 }
 
 // NewAdminServiceClient constructs a client for the dakik.admin.v1.AdminService service. Multiple
 // service clients may share a single connect.Client.
 func NewAdminServiceClient(client *connect.Client) AdminServiceClient {
 	return &adminServiceClient{client: client}
+}
+
+// AdminServiceWatchAlertsClientStream is the client stream for the AdminService's WatchAlerts RPC.
+type AdminServiceWatchAlertsClientStream struct {
+	stream connect.ClientStream
+}
+
+// Receive returns the next response message from the server.
+func (s AdminServiceWatchAlertsClientStream) Receive() (*v1.WatchAlertsResponse, error) {
+	var res v1.WatchAlertsResponse
+	if err := s.stream.Receive(&res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+// Close releases the stream's resources. It is idempotent and is typically deferred to clean up a
+// stream abandoned before io.EOF.
+func (s AdminServiceWatchAlertsClientStream) Close() error {
+	return s.stream.Close()
 }
 
 // AdminServiceHandler is an implementation of the dakik.admin.v1.AdminService service.
@@ -111,6 +253,26 @@ type AdminServiceHandler interface {
 	ListAuditEntries(context.Context, *v1.ListAuditEntriesRequest) (*v1.ListAuditEntriesResponse, error)
 	// Tells who leads, and how the service is doing against its targets.
 	GetStatus(context.Context, *v1.GetStatusRequest) (*v1.GetStatusResponse, error)
+	// Lists the alerts that the caller's roles and devices allow. Open ones are listed critical first, and otherwise the newest is first.
+	ListAlerts(context.Context, *v1.ListAlertsRequest) (*v1.ListAlertsResponse, error)
+	// Returns an alert.
+	GetAlert(context.Context, *v1.GetAlertRequest) (*v1.GetAlertResponse, error)
+	// Lists an alert's items, newest first.
+	ListAlertItems(context.Context, *v1.ListAlertItemsRequest) (*v1.ListAlertItemsResponse, error)
+	// Resolves the items of an alert that records a loss, as far as the caller sees them. Repeating it changes nothing.
+	AcknowledgeAlert(context.Context, *v1.AcknowledgeAlertRequest) (*v1.AcknowledgeAlertResponse, error)
+	// Streams the changes of alerts, in order. The first message, and a keep-alive every 15 s, hold no events.
+	WatchAlerts(context.Context, *v1.WatchAlertsRequest, AdminServiceWatchAlertsServerStream) error
+	// Creates a subscription, which is told of the changes from now on. It returns a webhook's secret this once.
+	CreateSubscription(context.Context, *v1.CreateSubscriptionRequest) (*v1.CreateSubscriptionResponse, error)
+	// Lists subscriptions, oldest first.
+	ListSubscriptions(context.Context, *v1.ListSubscriptionsRequest) (*v1.ListSubscriptionsResponse, error)
+	// Changes a subscription. What has yet to be delivered goes by the new values.
+	UpdateSubscription(context.Context, *v1.UpdateSubscriptionRequest) (*v1.UpdateSubscriptionResponse, error)
+	// Deletes a subscription, with what has yet to be delivered.
+	DeleteSubscription(context.Context, *v1.DeleteSubscriptionRequest) (*v1.DeleteSubscriptionResponse, error)
+	// Sends a test message to each of a subscription's receivers, once, and says what became of it.
+	TestSubscription(context.Context, *v1.TestSubscriptionRequest) (*v1.TestSubscriptionResponse, error)
 }
 
 // RegisterAdminServiceHandler registers svc as the dakik.admin.v1.AdminService implementation on
@@ -123,7 +285,32 @@ func RegisterAdminServiceHandler(server *connect.Server, svc AdminServiceHandler
 		connect.Method{Spec: adminServiceRevokeApiKeySpec(), Handler: adapter.revokeApiKey},
 		connect.Method{Spec: adminServiceListAuditEntriesSpec(), Handler: adapter.listAuditEntries},
 		connect.Method{Spec: adminServiceGetStatusSpec(), Handler: adapter.getStatus},
+		connect.Method{Spec: adminServiceListAlertsSpec(), Handler: adapter.listAlerts},
+		connect.Method{Spec: adminServiceGetAlertSpec(), Handler: adapter.getAlert},
+		connect.Method{Spec: adminServiceListAlertItemsSpec(), Handler: adapter.listAlertItems},
+		connect.Method{Spec: adminServiceAcknowledgeAlertSpec(), Handler: adapter.acknowledgeAlert},
+		connect.Method{Spec: adminServiceWatchAlertsSpec(), Handler: adapter.watchAlerts},
+		connect.Method{Spec: adminServiceCreateSubscriptionSpec(), Handler: adapter.createSubscription},
+		connect.Method{Spec: adminServiceListSubscriptionsSpec(), Handler: adapter.listSubscriptions},
+		connect.Method{Spec: adminServiceUpdateSubscriptionSpec(), Handler: adapter.updateSubscription},
+		connect.Method{Spec: adminServiceDeleteSubscriptionSpec(), Handler: adapter.deleteSubscription},
+		connect.Method{Spec: adminServiceTestSubscriptionSpec(), Handler: adapter.testSubscription},
 	)
+}
+
+// AdminServiceWatchAlertsServerStream is the server stream for the AdminService's WatchAlerts RPC.
+type AdminServiceWatchAlertsServerStream struct {
+	stream connect.ServerStream
+}
+
+// SendHeaders flushes the response headers without a message. The first Send does this implicitly.
+func (s AdminServiceWatchAlertsServerStream) SendHeaders() error {
+	return s.stream.SendHeaders()
+}
+
+// Send sends a response message to the client.
+func (s AdminServiceWatchAlertsServerStream) Send(res *v1.WatchAlertsResponse) error {
+	return s.stream.Send(res)
 }
 
 // UnimplementedAdminServiceHandler returns CodeUnimplemented from all methods.
@@ -147,6 +334,46 @@ func (UnimplementedAdminServiceHandler) ListAuditEntries(context.Context, *v1.Li
 
 func (UnimplementedAdminServiceHandler) GetStatus(context.Context, *v1.GetStatusRequest) (*v1.GetStatusResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.GetStatus is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ListAlerts(context.Context, *v1.ListAlertsRequest) (*v1.ListAlertsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.ListAlerts is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) GetAlert(context.Context, *v1.GetAlertRequest) (*v1.GetAlertResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.GetAlert is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ListAlertItems(context.Context, *v1.ListAlertItemsRequest) (*v1.ListAlertItemsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.ListAlertItems is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) AcknowledgeAlert(context.Context, *v1.AcknowledgeAlertRequest) (*v1.AcknowledgeAlertResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.AcknowledgeAlert is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) WatchAlerts(context.Context, *v1.WatchAlertsRequest, AdminServiceWatchAlertsServerStream) error {
+	return connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.WatchAlerts is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) CreateSubscription(context.Context, *v1.CreateSubscriptionRequest) (*v1.CreateSubscriptionResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.CreateSubscription is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ListSubscriptions(context.Context, *v1.ListSubscriptionsRequest) (*v1.ListSubscriptionsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.ListSubscriptions is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) UpdateSubscription(context.Context, *v1.UpdateSubscriptionRequest) (*v1.UpdateSubscriptionResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.UpdateSubscription is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) DeleteSubscription(context.Context, *v1.DeleteSubscriptionRequest) (*v1.DeleteSubscriptionResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.DeleteSubscription is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) TestSubscription(context.Context, *v1.TestSubscriptionRequest) (*v1.TestSubscriptionResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.admin.v1.AdminService.TestSubscription is not implemented")
 }
 
 type adminServiceClient struct {
@@ -188,6 +415,86 @@ func (c *adminServiceClient) ListAuditEntries(ctx context.Context, req *v1.ListA
 func (c *adminServiceClient) GetStatus(ctx context.Context, req *v1.GetStatusRequest) (*v1.GetStatusResponse, error) {
 	var res v1.GetStatusResponse
 	if err := c.client.CallUnary(ctx, adminServiceGetStatusSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ListAlerts(ctx context.Context, req *v1.ListAlertsRequest) (*v1.ListAlertsResponse, error) {
+	var res v1.ListAlertsResponse
+	if err := c.client.CallUnary(ctx, adminServiceListAlertsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) GetAlert(ctx context.Context, req *v1.GetAlertRequest) (*v1.GetAlertResponse, error) {
+	var res v1.GetAlertResponse
+	if err := c.client.CallUnary(ctx, adminServiceGetAlertSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ListAlertItems(ctx context.Context, req *v1.ListAlertItemsRequest) (*v1.ListAlertItemsResponse, error) {
+	var res v1.ListAlertItemsResponse
+	if err := c.client.CallUnary(ctx, adminServiceListAlertItemsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) AcknowledgeAlert(ctx context.Context, req *v1.AcknowledgeAlertRequest) (*v1.AcknowledgeAlertResponse, error) {
+	var res v1.AcknowledgeAlertResponse
+	if err := c.client.CallUnary(ctx, adminServiceAcknowledgeAlertSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) WatchAlerts(ctx context.Context, req *v1.WatchAlertsRequest) (AdminServiceWatchAlertsClientStream, error) {
+	stream, err := c.client.CallServerStream(ctx, adminServiceWatchAlertsSpec(), req)
+	if err != nil {
+		return AdminServiceWatchAlertsClientStream{}, err
+	}
+	return AdminServiceWatchAlertsClientStream{stream: stream}, nil
+}
+
+func (c *adminServiceClient) CreateSubscription(ctx context.Context, req *v1.CreateSubscriptionRequest) (*v1.CreateSubscriptionResponse, error) {
+	var res v1.CreateSubscriptionResponse
+	if err := c.client.CallUnary(ctx, adminServiceCreateSubscriptionSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ListSubscriptions(ctx context.Context, req *v1.ListSubscriptionsRequest) (*v1.ListSubscriptionsResponse, error) {
+	var res v1.ListSubscriptionsResponse
+	if err := c.client.CallUnary(ctx, adminServiceListSubscriptionsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) UpdateSubscription(ctx context.Context, req *v1.UpdateSubscriptionRequest) (*v1.UpdateSubscriptionResponse, error) {
+	var res v1.UpdateSubscriptionResponse
+	if err := c.client.CallUnary(ctx, adminServiceUpdateSubscriptionSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) DeleteSubscription(ctx context.Context, req *v1.DeleteSubscriptionRequest) (*v1.DeleteSubscriptionResponse, error) {
+	var res v1.DeleteSubscriptionResponse
+	if err := c.client.CallUnary(ctx, adminServiceDeleteSubscriptionSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) TestSubscription(ctx context.Context, req *v1.TestSubscriptionRequest) (*v1.TestSubscriptionResponse, error) {
+	var res v1.TestSubscriptionResponse
+	if err := c.client.CallUnary(ctx, adminServiceTestSubscriptionSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -249,6 +556,122 @@ func (h adminServiceHandler) getStatus(ctx context.Context, _ connect.Spec, stre
 		return err
 	}
 	res, err := h.svc.GetStatus(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) listAlerts(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListAlertsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListAlerts(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) getAlert(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetAlertRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetAlert(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) listAlertItems(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListAlertItemsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListAlertItems(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) acknowledgeAlert(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.AcknowledgeAlertRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.AcknowledgeAlert(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) watchAlerts(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.WatchAlertsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	return h.svc.WatchAlerts(ctx, &req, AdminServiceWatchAlertsServerStream{stream: stream})
+}
+
+func (h adminServiceHandler) createSubscription(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.CreateSubscriptionRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.CreateSubscription(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) listSubscriptions(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListSubscriptionsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListSubscriptions(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) updateSubscription(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.UpdateSubscriptionRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.UpdateSubscription(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) deleteSubscription(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.DeleteSubscriptionRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.DeleteSubscription(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) testSubscription(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.TestSubscriptionRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.TestSubscription(ctx, &req)
 	if err != nil {
 		return err
 	}

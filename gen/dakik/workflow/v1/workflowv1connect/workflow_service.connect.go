@@ -60,6 +60,9 @@ const (
 	// WorkflowServiceListExecutionsProcedure is the procedure name of the WorkflowService's
 	// ListExecutions RPC.
 	WorkflowServiceListExecutionsProcedure = "/dakik.workflow.v1.WorkflowService/ListExecutions"
+	// WorkflowServiceWatchExecutionsProcedure is the procedure name of the WorkflowService's
+	// WatchExecutions RPC.
+	WorkflowServiceWatchExecutionsProcedure = "/dakik.workflow.v1.WorkflowService/WatchExecutions"
 	// WorkflowServiceListTransitionsProcedure is the procedure name of the WorkflowService's
 	// ListTransitions RPC.
 	WorkflowServiceListTransitionsProcedure = "/dakik.workflow.v1.WorkflowService/ListTransitions"
@@ -184,6 +187,14 @@ var (
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
+	workflowServiceWatchExecutionsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeServer,
+			Schema:           v1.File_dakik_workflow_v1_workflow_service_proto.Services().ByName("WorkflowService").Methods().ByName("WatchExecutions"),
+			Procedure:        WorkflowServiceWatchExecutionsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
 	workflowServiceListTransitionsSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType:       connect.StreamTypeUnary,
@@ -286,6 +297,9 @@ type WorkflowServiceClient interface {
 	GetExecution(context.Context, *v1.GetExecutionRequest) (*v1.GetExecutionResponse, error)
 	// Lists executions, newest first, without their inputs and outputs.
 	ListExecutions(context.Context, *v1.ListExecutionsRequest) (*v1.ListExecutionsResponse, error)
+	// Streams the endings of executions, and their stops for an operator, in order. The first message, and a keep-alive every
+	// 15 s, hold no events.
+	WatchExecutions(context.Context, *v1.WatchExecutionsRequest) (WorkflowServiceWatchExecutionsClientStream, error)
 	// Lists an execution's transitions, by default oldest first.
 	ListTransitions(context.Context, *v1.ListTransitionsRequest) (*v1.ListTransitionsResponse, error)
 	// Ends a wait of a running or held execution. A signal that comes before its wait is kept for it. A wait takes one
@@ -315,6 +329,27 @@ func NewWorkflowServiceClient(client *connect.Client) WorkflowServiceClient {
 	return &workflowServiceClient{client: client}
 }
 
+// WorkflowServiceWatchExecutionsClientStream is the client stream for the WorkflowService's
+// WatchExecutions RPC.
+type WorkflowServiceWatchExecutionsClientStream struct {
+	stream connect.ClientStream
+}
+
+// Receive returns the next response message from the server.
+func (s WorkflowServiceWatchExecutionsClientStream) Receive() (*v1.WatchExecutionsResponse, error) {
+	var res v1.WatchExecutionsResponse
+	if err := s.stream.Receive(&res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+// Close releases the stream's resources. It is idempotent and is typically deferred to clean up a
+// stream abandoned before io.EOF.
+func (s WorkflowServiceWatchExecutionsClientStream) Close() error {
+	return s.stream.Close()
+}
+
 // WorkflowServiceHandler is an implementation of the dakik.workflow.v1.WorkflowService service.
 type WorkflowServiceHandler interface {
 	// Makes a definition the current version of its workflow, unless it is that already. A faulty one is refused whole.
@@ -342,6 +377,9 @@ type WorkflowServiceHandler interface {
 	GetExecution(context.Context, *v1.GetExecutionRequest) (*v1.GetExecutionResponse, error)
 	// Lists executions, newest first, without their inputs and outputs.
 	ListExecutions(context.Context, *v1.ListExecutionsRequest) (*v1.ListExecutionsResponse, error)
+	// Streams the endings of executions, and their stops for an operator, in order. The first message, and a keep-alive every
+	// 15 s, hold no events.
+	WatchExecutions(context.Context, *v1.WatchExecutionsRequest, WorkflowServiceWatchExecutionsServerStream) error
 	// Lists an execution's transitions, by default oldest first.
 	ListTransitions(context.Context, *v1.ListTransitionsRequest) (*v1.ListTransitionsResponse, error)
 	// Ends a wait of a running or held execution. A signal that comes before its wait is kept for it. A wait takes one
@@ -382,6 +420,7 @@ func RegisterWorkflowServiceHandler(server *connect.Server, svc WorkflowServiceH
 		connect.Method{Spec: workflowServiceBatchStartExecutionsSpec(), Handler: adapter.batchStartExecutions},
 		connect.Method{Spec: workflowServiceGetExecutionSpec(), Handler: adapter.getExecution},
 		connect.Method{Spec: workflowServiceListExecutionsSpec(), Handler: adapter.listExecutions},
+		connect.Method{Spec: workflowServiceWatchExecutionsSpec(), Handler: adapter.watchExecutions},
 		connect.Method{Spec: workflowServiceListTransitionsSpec(), Handler: adapter.listTransitions},
 		connect.Method{Spec: workflowServiceSignalExecutionSpec(), Handler: adapter.signalExecution},
 		connect.Method{Spec: workflowServiceCancelExecutionSpec(), Handler: adapter.cancelExecution},
@@ -393,6 +432,22 @@ func RegisterWorkflowServiceHandler(server *connect.Server, svc WorkflowServiceH
 		connect.Method{Spec: workflowServiceArchiveWorkflowSpec(), Handler: adapter.archiveWorkflow},
 		connect.Method{Spec: workflowServiceUnarchiveWorkflowSpec(), Handler: adapter.unarchiveWorkflow},
 	)
+}
+
+// WorkflowServiceWatchExecutionsServerStream is the server stream for the WorkflowService's
+// WatchExecutions RPC.
+type WorkflowServiceWatchExecutionsServerStream struct {
+	stream connect.ServerStream
+}
+
+// SendHeaders flushes the response headers without a message. The first Send does this implicitly.
+func (s WorkflowServiceWatchExecutionsServerStream) SendHeaders() error {
+	return s.stream.SendHeaders()
+}
+
+// Send sends a response message to the client.
+func (s WorkflowServiceWatchExecutionsServerStream) Send(res *v1.WatchExecutionsResponse) error {
+	return s.stream.Send(res)
 }
 
 // UnimplementedWorkflowServiceHandler returns CodeUnimplemented from all methods.
@@ -444,6 +499,10 @@ func (UnimplementedWorkflowServiceHandler) GetExecution(context.Context, *v1.Get
 
 func (UnimplementedWorkflowServiceHandler) ListExecutions(context.Context, *v1.ListExecutionsRequest) (*v1.ListExecutionsResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.workflow.v1.WorkflowService.ListExecutions is not implemented")
+}
+
+func (UnimplementedWorkflowServiceHandler) WatchExecutions(context.Context, *v1.WatchExecutionsRequest, WorkflowServiceWatchExecutionsServerStream) error {
+	return connect.NewError(connect.CodeUnimplemented, "dakik.workflow.v1.WorkflowService.WatchExecutions is not implemented")
 }
 
 func (UnimplementedWorkflowServiceHandler) ListTransitions(context.Context, *v1.ListTransitionsRequest) (*v1.ListTransitionsResponse, error) {
@@ -584,6 +643,14 @@ func (c *workflowServiceClient) ListExecutions(ctx context.Context, req *v1.List
 		return nil, err
 	}
 	return &res, nil
+}
+
+func (c *workflowServiceClient) WatchExecutions(ctx context.Context, req *v1.WatchExecutionsRequest) (WorkflowServiceWatchExecutionsClientStream, error) {
+	stream, err := c.client.CallServerStream(ctx, workflowServiceWatchExecutionsSpec(), req)
+	if err != nil {
+		return WorkflowServiceWatchExecutionsClientStream{}, err
+	}
+	return WorkflowServiceWatchExecutionsClientStream{stream: stream}, nil
 }
 
 func (c *workflowServiceClient) ListTransitions(ctx context.Context, req *v1.ListTransitionsRequest) (*v1.ListTransitionsResponse, error) {
@@ -810,6 +877,14 @@ func (h workflowServiceHandler) listExecutions(ctx context.Context, _ connect.Sp
 		return err
 	}
 	return stream.Send(res)
+}
+
+func (h workflowServiceHandler) watchExecutions(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.WatchExecutionsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	return h.svc.WatchExecutions(ctx, &req, WorkflowServiceWatchExecutionsServerStream{stream: stream})
 }
 
 func (h workflowServiceHandler) listTransitions(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {

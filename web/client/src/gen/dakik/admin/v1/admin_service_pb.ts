@@ -5,6 +5,8 @@
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js";
+import type { Alert, AlertEvent, AlertItem, AlertKind, AlertState } from "./alert_pb.js";
+import { file_dakik_admin_v1_alert } from "./alert_pb.js";
 import type { ApiKey } from "./api_key_pb.js";
 import { file_dakik_admin_v1_api_key } from "./api_key_pb.js";
 import type { AuditEntry } from "./audit_entry_pb.js";
@@ -13,6 +15,8 @@ import type { Broker } from "./broker_pb.js";
 import { file_dakik_admin_v1_broker } from "./broker_pb.js";
 import type { Database } from "./database_pb.js";
 import { file_dakik_admin_v1_database } from "./database_pb.js";
+import type { Receiver, Subscription } from "./subscription_pb.js";
+import { file_dakik_admin_v1_subscription } from "./subscription_pb.js";
 import { file_dakik_api_v1_options } from "../../api/v1/options_pb.js";
 import type { Role } from "../../api/v1/role_pb.js";
 import { file_dakik_api_v1_role } from "../../api/v1/role_pb.js";
@@ -20,15 +24,17 @@ import type { Targets } from "../../automation/v1/targets_pb.js";
 import { file_dakik_automation_v1_targets } from "../../automation/v1/targets_pb.js";
 import type { FailingDuty } from "../../notification/v1/failing_duty_pb.js";
 import { file_dakik_notification_v1_failing_duty } from "../../notification/v1/failing_duty_pb.js";
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { Language } from "../../notification/v1/settings_pb.js";
+import { file_dakik_notification_v1_settings } from "../../notification/v1/settings_pb.js";
+import type { FieldMask, Timestamp } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_field_mask, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file dakik/admin/v1/admin_service.proto.
  */
 export const file_dakik_admin_v1_admin_service: GenFile = /*@__PURE__*/
-  fileDesc("CiJkYWtpay9hZG1pbi92MS9hZG1pbl9zZXJ2aWNlLnByb3RvEg5kYWtpay5hZG1pbi52MSK4AgoTQ3JlYXRlQXBpS2V5UmVxdWVzdBIYCgRuYW1lGAEgASgJQgq6SAfIAQFyAhhkEjYKBXJvbGVzGAIgAygOMhIuZGFraWsuYXBpLnYxLlJvbGVCE7pIEJIBDQgBGAEiB4IBBBABIAASHAoKcmVxdWVzdF9pZBgDIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgEIAEoCBJlCg1kZXZpY2VfbGFiZWxzGAUgAygLMjUuZGFraWsuYWRtaW4udjEuQ3JlYXRlQXBpS2V5UmVxdWVzdC5EZXZpY2VMYWJlbHNFbnRyeUIXukgUmgERECAiBnIEEAEYQCoFcgMYgAEaMwoRRGV2aWNlTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJPChRDcmVhdGVBcGlLZXlSZXNwb25zZRInCgdhcGlfa2V5GAEgASgLMhYuZGFraWsuYWRtaW4udjEuQXBpS2V5Eg4KBnNlY3JldBgCIAEoCSJRChJMaXN0QXBpS2V5c1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACIlgKE0xpc3RBcGlLZXlzUmVzcG9uc2USKAoIYXBpX2tleXMYASADKAsyFi5kYWtpay5hZG1pbi52MS5BcGlLZXkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIioKE1Jldm9rZUFwaUtleVJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiPwoUUmV2b2tlQXBpS2V5UmVzcG9uc2USJwoHYXBpX2tleRgBIAEoCzIWLmRha2lrLmFkbWluLnYxLkFwaUtleSKkAQoXTGlzdEF1ZGl0RW50cmllc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEhoKCHJlc291cmNlGAMgASgJQgi6SAVyAxiAARIXCgVhY3RvchgEIAEoCUIIukgFcgMYgAISFwoGYWN0aW9uGAUgASgJQge6SARyAhhAImAKGExpc3RBdWRpdEVudHJpZXNSZXNwb25zZRIrCgdlbnRyaWVzGAEgAygLMhouZGFraWsuYWRtaW4udjEuQXVkaXRFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiEgoQR2V0U3RhdHVzUmVxdWVzdCKdAgoRR2V0U3RhdHVzUmVzcG9uc2USDwoHdmVyc2lvbhgBIAEoCRIPCgdyZXBsaWNhGAIgASgJEiYKBmxlYWRlchgDIAEoCzIWLmRha2lrLmFkbWluLnYxLkxlYWRlchItCgd0YXJnZXRzGAQgASgLMhwuZGFraWsuYXV0b21hdGlvbi52MS5UYXJnZXRzEjoKDmZhaWxpbmdfZHV0aWVzGAUgAygLMiIuZGFraWsubm90aWZpY2F0aW9uLnYxLkZhaWxpbmdEdXR5EicKB2Jyb2tlcnMYBiADKAsyFi5kYWtpay5hZG1pbi52MS5Ccm9rZXISKgoIZGF0YWJhc2UYByABKAsyGC5kYWtpay5hZG1pbi52MS5EYXRhYmFzZSJSCgZMZWFkZXISDwoHcmVwbGljYRgBIAEoCRIMCgR0ZXJtGAIgASgDEikKBXNpbmNlGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcDKQBAoMQWRtaW5TZXJ2aWNlEmIKDENyZWF0ZUFwaUtleRIjLmRha2lrLmFkbWluLnYxLkNyZWF0ZUFwaUtleVJlcXVlc3QaJC5kYWtpay5hZG1pbi52MS5DcmVhdGVBcGlLZXlSZXNwb25zZSIHop8ZAwoBARJiCgtMaXN0QXBpS2V5cxIiLmRha2lrLmFkbWluLnYxLkxpc3RBcGlLZXlzUmVxdWVzdBojLmRha2lrLmFkbWluLnYxLkxpc3RBcGlLZXlzUmVzcG9uc2UiCpACAaKfGQMKAQESZQoMUmV2b2tlQXBpS2V5EiMuZGFraWsuYWRtaW4udjEuUmV2b2tlQXBpS2V5UmVxdWVzdBokLmRha2lrLmFkbWluLnYxLlJldm9rZUFwaUtleVJlc3BvbnNlIgqQAgKinxkDCgEBEnEKEExpc3RBdWRpdEVudHJpZXMSJy5kYWtpay5hZG1pbi52MS5MaXN0QXVkaXRFbnRyaWVzUmVxdWVzdBooLmRha2lrLmFkbWluLnYxLkxpc3RBdWRpdEVudHJpZXNSZXNwb25zZSIKkAIBop8ZAwoBARJeCglHZXRTdGF0dXMSIC5kYWtpay5hZG1pbi52MS5HZXRTdGF0dXNSZXF1ZXN0GiEuZGFraWsuYWRtaW4udjEuR2V0U3RhdHVzUmVzcG9uc2UiDJACAaKfGQUKAwECA0I3WjVnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYWRtaW4vdjE7YWRtaW52MWIGcHJvdG8z", [file_buf_validate_validate, file_dakik_admin_v1_api_key, file_dakik_admin_v1_audit_entry, file_dakik_admin_v1_broker, file_dakik_admin_v1_database, file_dakik_api_v1_options, file_dakik_api_v1_role, file_dakik_automation_v1_targets, file_dakik_notification_v1_failing_duty, file_google_protobuf_timestamp]);
+  fileDesc("CiJkYWtpay9hZG1pbi92MS9hZG1pbl9zZXJ2aWNlLnByb3RvEg5kYWtpay5hZG1pbi52MSK4AgoTQ3JlYXRlQXBpS2V5UmVxdWVzdBIYCgRuYW1lGAEgASgJQgq6SAfIAQFyAhhkEjYKBXJvbGVzGAIgAygOMhIuZGFraWsuYXBpLnYxLlJvbGVCE7pIEJIBDQgBGAEiB4IBBBABIAASHAoKcmVxdWVzdF9pZBgDIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgEIAEoCBJlCg1kZXZpY2VfbGFiZWxzGAUgAygLMjUuZGFraWsuYWRtaW4udjEuQ3JlYXRlQXBpS2V5UmVxdWVzdC5EZXZpY2VMYWJlbHNFbnRyeUIXukgUmgERECAiBnIEEAEYQCoFcgMYgAEaMwoRRGV2aWNlTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJPChRDcmVhdGVBcGlLZXlSZXNwb25zZRInCgdhcGlfa2V5GAEgASgLMhYuZGFraWsuYWRtaW4udjEuQXBpS2V5Eg4KBnNlY3JldBgCIAEoCSJRChJMaXN0QXBpS2V5c1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACIlgKE0xpc3RBcGlLZXlzUmVzcG9uc2USKAoIYXBpX2tleXMYASADKAsyFi5kYWtpay5hZG1pbi52MS5BcGlLZXkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIioKE1Jldm9rZUFwaUtleVJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiPwoUUmV2b2tlQXBpS2V5UmVzcG9uc2USJwoHYXBpX2tleRgBIAEoCzIWLmRha2lrLmFkbWluLnYxLkFwaUtleSKkAQoXTGlzdEF1ZGl0RW50cmllc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEhoKCHJlc291cmNlGAMgASgJQgi6SAVyAxiAARIXCgVhY3RvchgEIAEoCUIIukgFcgMYgAISFwoGYWN0aW9uGAUgASgJQge6SARyAhhAImAKGExpc3RBdWRpdEVudHJpZXNSZXNwb25zZRIrCgdlbnRyaWVzGAEgAygLMhouZGFraWsuYWRtaW4udjEuQXVkaXRFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiEgoQR2V0U3RhdHVzUmVxdWVzdCKdAgoRR2V0U3RhdHVzUmVzcG9uc2USDwoHdmVyc2lvbhgBIAEoCRIPCgdyZXBsaWNhGAIgASgJEiYKBmxlYWRlchgDIAEoCzIWLmRha2lrLmFkbWluLnYxLkxlYWRlchItCgd0YXJnZXRzGAQgASgLMhwuZGFraWsuYXV0b21hdGlvbi52MS5UYXJnZXRzEjoKDmZhaWxpbmdfZHV0aWVzGAUgAygLMiIuZGFraWsubm90aWZpY2F0aW9uLnYxLkZhaWxpbmdEdXR5EicKB2Jyb2tlcnMYBiADKAsyFi5kYWtpay5hZG1pbi52MS5Ccm9rZXISKgoIZGF0YWJhc2UYByABKAsyGC5kYWtpay5hZG1pbi52MS5EYXRhYmFzZSJSCgZMZWFkZXISDwoHcmVwbGljYRgBIAEoCRIMCgR0ZXJtGAIgASgDEikKBXNpbmNlGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCL1AQoRTGlzdEFsZXJ0c1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEjMKBXN0YXRlGAMgASgOMhouZGFraWsuYWRtaW4udjEuQWxlcnRTdGF0ZUIIukgFggECEAESMQoEa2luZBgEIAEoDjIZLmRha2lrLmFkbWluLnYxLkFsZXJ0S2luZEIIukgFggECEAESOwoIbGFuZ3VhZ2UYBSABKA4yHy5kYWtpay5ub3RpZmljYXRpb24udjEuTGFuZ3VhZ2VCCLpIBYIBAhABIlQKEkxpc3RBbGVydHNSZXNwb25zZRIlCgZhbGVydHMYASADKAsyFS5kYWtpay5hZG1pbi52MS5BbGVydBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiYwoPR2V0QWxlcnRSZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAEjsKCGxhbmd1YWdlGAIgASgOMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkxhbmd1YWdlQgi6SAWCAQIQASI4ChBHZXRBbGVydFJlc3BvbnNlEiQKBWFsZXJ0GAEgASgLMhUuZGFraWsuYWRtaW4udjEuQWxlcnQipAEKFUxpc3RBbGVydEl0ZW1zUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISGQoIYWxlcnRfaWQYAyABKANCB7pIBCICIAASMwoFc3RhdGUYBCABKA4yGi5kYWtpay5hZG1pbi52MS5BbGVydFN0YXRlQgi6SAWCAQIQASJbChZMaXN0QWxlcnRJdGVtc1Jlc3BvbnNlEigKBWl0ZW1zGAEgAygLMhkuZGFraWsuYWRtaW4udjEuQWxlcnRJdGVtEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKGAQoXQWNrbm93bGVkZ2VBbGVydFJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASGQoIcmV2aXNpb24YAiABKANCB7pIBCICKAASOwoIbGFuZ3VhZ2UYAyABKA4yHy5kYWtpay5ub3RpZmljYXRpb24udjEuTGFuZ3VhZ2VCCLpIBYIBAhABIkAKGEFja25vd2xlZGdlQWxlcnRSZXNwb25zZRIkCgVhbGVydBgBIAEoCzIVLmRha2lrLmFkbWluLnYxLkFsZXJ0InoKEldhdGNoQWxlcnRzUmVxdWVzdBIcCgZjdXJzb3IYASABKANCB7pIBCICKABIAIgBARI7CghsYW5ndWFnZRgCIAEoDjIfLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MYW5ndWFnZUIIukgFggECEAFCCQoHX2N1cnNvciJRChNXYXRjaEFsZXJ0c1Jlc3BvbnNlEioKBmV2ZW50cxgBIAMoCzIaLmRha2lrLmFkbWluLnYxLkFsZXJ0RXZlbnQSDgoGY3Vyc29yGAIgASgDIowBChlDcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0EjoKDHN1YnNjcmlwdGlvbhgBIAEoCzIcLmRha2lrLmFkbWluLnYxLlN1YnNjcmlwdGlvbkIGukgDyAEBEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgiZQoaQ3JlYXRlU3Vic2NyaXB0aW9uUmVzcG9uc2USMgoMc3Vic2NyaXB0aW9uGAEgASgLMhwuZGFraWsuYWRtaW4udjEuU3Vic2NyaXB0aW9uEhMKBnNlY3JldBgCIAEoCUIDgAEBIlcKGExpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAIigQEKGUxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2USMwoNc3Vic2NyaXB0aW9ucxgBIAMoCzIcLmRha2lrLmFkbWluLnYxLlN1YnNjcmlwdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSFgoObWFpbF9hdmFpbGFibGUYAyABKAgizQEKGVVwZGF0ZVN1YnNjcmlwdGlvblJlcXVlc3QSOgoMc3Vic2NyaXB0aW9uGAEgASgLMhwuZGFraWsuYWRtaW4udjEuU3Vic2NyaXB0aW9uQga6SAPYAQMSLwoLdXBkYXRlX21hc2sYAiABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEhUKBGV0YWcYAyABKAlCB7pIBHICGEASFQoNdmFsaWRhdGVfb25seRgEIAEoCBIVCg1yb3RhdGVfc2VjcmV0GAUgASgIImUKGlVwZGF0ZVN1YnNjcmlwdGlvblJlc3BvbnNlEjIKDHN1YnNjcmlwdGlvbhgBIAEoCzIcLmRha2lrLmFkbWluLnYxLlN1YnNjcmlwdGlvbhITCgZzZWNyZXQYAiABKAlCA4ABASIwChlEZWxldGVTdWJzY3JpcHRpb25SZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAIhwKGkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlIi4KF1Rlc3RTdWJzY3JpcHRpb25SZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAIkcKGFRlc3RTdWJzY3JpcHRpb25SZXNwb25zZRIrCglyZWNlaXZlcnMYASADKAsyGC5kYWtpay5hZG1pbi52MS5SZWNlaXZlcjL0DAoMQWRtaW5TZXJ2aWNlEmIKDENyZWF0ZUFwaUtleRIjLmRha2lrLmFkbWluLnYxLkNyZWF0ZUFwaUtleVJlcXVlc3QaJC5kYWtpay5hZG1pbi52MS5DcmVhdGVBcGlLZXlSZXNwb25zZSIHop8ZAwoBARJiCgtMaXN0QXBpS2V5cxIiLmRha2lrLmFkbWluLnYxLkxpc3RBcGlLZXlzUmVxdWVzdBojLmRha2lrLmFkbWluLnYxLkxpc3RBcGlLZXlzUmVzcG9uc2UiCpACAaKfGQMKAQESZQoMUmV2b2tlQXBpS2V5EiMuZGFraWsuYWRtaW4udjEuUmV2b2tlQXBpS2V5UmVxdWVzdBokLmRha2lrLmFkbWluLnYxLlJldm9rZUFwaUtleVJlc3BvbnNlIgqQAgKinxkDCgEBEnEKEExpc3RBdWRpdEVudHJpZXMSJy5kYWtpay5hZG1pbi52MS5MaXN0QXVkaXRFbnRyaWVzUmVxdWVzdBooLmRha2lrLmFkbWluLnYxLkxpc3RBdWRpdEVudHJpZXNSZXNwb25zZSIKkAIBop8ZAwoBARJeCglHZXRTdGF0dXMSIC5kYWtpay5hZG1pbi52MS5HZXRTdGF0dXNSZXF1ZXN0GiEuZGFraWsuYWRtaW4udjEuR2V0U3RhdHVzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJlCgpMaXN0QWxlcnRzEiEuZGFraWsuYWRtaW4udjEuTGlzdEFsZXJ0c1JlcXVlc3QaIi5kYWtpay5hZG1pbi52MS5MaXN0QWxlcnRzUmVzcG9uc2UiEJACAaKfGQkKBQECAwQFGAESXwoIR2V0QWxlcnQSHy5kYWtpay5hZG1pbi52MS5HZXRBbGVydFJlcXVlc3QaIC5kYWtpay5hZG1pbi52MS5HZXRBbGVydFJlc3BvbnNlIhCQAgGinxkJCgUBAgMEBRgBEnEKDkxpc3RBbGVydEl0ZW1zEiUuZGFraWsuYWRtaW4udjEuTGlzdEFsZXJ0SXRlbXNSZXF1ZXN0GiYuZGFraWsuYWRtaW4udjEuTGlzdEFsZXJ0SXRlbXNSZXNwb25zZSIQkAIBop8ZCQoFAQIDBAUYARJzChBBY2tub3dsZWRnZUFsZXJ0EicuZGFraWsuYWRtaW4udjEuQWNrbm93bGVkZ2VBbGVydFJlcXVlc3QaKC5kYWtpay5hZG1pbi52MS5BY2tub3dsZWRnZUFsZXJ0UmVzcG9uc2UiDKKfGQgKBAECBAUYARJqCgtXYXRjaEFsZXJ0cxIiLmRha2lrLmFkbWluLnYxLldhdGNoQWxlcnRzUmVxdWVzdBojLmRha2lrLmFkbWluLnYxLldhdGNoQWxlcnRzUmVzcG9uc2UiEJACAaKfGQkKBQECAwQFGAEwARJ0ChJDcmVhdGVTdWJzY3JpcHRpb24SKS5kYWtpay5hZG1pbi52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0GiouZGFraWsuYWRtaW4udjEuQ3JlYXRlU3Vic2NyaXB0aW9uUmVzcG9uc2UiB6KfGQMKAQESdAoRTGlzdFN1YnNjcmlwdGlvbnMSKC5kYWtpay5hZG1pbi52MS5MaXN0U3Vic2NyaXB0aW9uc1JlcXVlc3QaKS5kYWtpay5hZG1pbi52MS5MaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlIgqQAgGinxkDCgEBEnQKElVwZGF0ZVN1YnNjcmlwdGlvbhIpLmRha2lrLmFkbWluLnYxLlVwZGF0ZVN1YnNjcmlwdGlvblJlcXVlc3QaKi5kYWtpay5hZG1pbi52MS5VcGRhdGVTdWJzY3JpcHRpb25SZXNwb25zZSIHop8ZAwoBARJ0ChJEZWxldGVTdWJzY3JpcHRpb24SKS5kYWtpay5hZG1pbi52MS5EZWxldGVTdWJzY3JpcHRpb25SZXF1ZXN0GiouZGFraWsuYWRtaW4udjEuRGVsZXRlU3Vic2NyaXB0aW9uUmVzcG9uc2UiB6KfGQMKAQESbgoQVGVzdFN1YnNjcmlwdGlvbhInLmRha2lrLmFkbWluLnYxLlRlc3RTdWJzY3JpcHRpb25SZXF1ZXN0GiguZGFraWsuYWRtaW4udjEuVGVzdFN1YnNjcmlwdGlvblJlc3BvbnNlIgeinxkDCgEBQjdaNWdpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hZG1pbi92MTthZG1pbnYxYgZwcm90bzM", [file_buf_validate_validate, file_dakik_admin_v1_alert, file_dakik_admin_v1_api_key, file_dakik_admin_v1_audit_entry, file_dakik_admin_v1_broker, file_dakik_admin_v1_database, file_dakik_admin_v1_subscription, file_dakik_api_v1_options, file_dakik_api_v1_role, file_dakik_automation_v1_targets, file_dakik_notification_v1_failing_duty, file_dakik_notification_v1_settings, file_google_protobuf_field_mask, file_google_protobuf_timestamp]);
 
 /**
  * The request of CreateApiKey.
@@ -396,7 +402,597 @@ export const LeaderSchema: GenMessage<Leader> = /*@__PURE__*/
   messageDesc(file_dakik_admin_v1_admin_service, 10);
 
 /**
- * Keys, the audit trail and the state of the service.
+ * The request of ListAlerts.
+ *
+ * @generated from message dakik.admin.v1.ListAlertsRequest
+ */
+export type ListAlertsRequest = Message<"dakik.admin.v1.ListAlertsRequest"> & {
+  /**
+   * How many to return at most: 50 by default, and up to 1,000.
+   *
+   * @generated from field: int32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * The `next_page_token` of the page before.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+
+  /**
+   * Which alerts. Default: the open ones.
+   *
+   * @generated from field: dakik.admin.v1.AlertState state = 3;
+   */
+  state: AlertState;
+
+  /**
+   * Only alerts of this kind.
+   *
+   * @generated from field: dakik.admin.v1.AlertKind kind = 4;
+   */
+  kind: AlertKind;
+
+  /**
+   * The language of summaries and advice. Default: English.
+   *
+   * @generated from field: dakik.notification.v1.Language language = 5;
+   */
+  language: Language;
+};
+
+/**
+ * Describes the message dakik.admin.v1.ListAlertsRequest.
+ * Use `create(ListAlertsRequestSchema)` to create a new message.
+ */
+export const ListAlertsRequestSchema: GenMessage<ListAlertsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 11);
+
+/**
+ * The response of ListAlerts.
+ *
+ * @generated from message dakik.admin.v1.ListAlertsResponse
+ */
+export type ListAlertsResponse = Message<"dakik.admin.v1.ListAlertsResponse"> & {
+  /**
+   * A page of alerts.
+   *
+   * @generated from field: repeated dakik.admin.v1.Alert alerts = 1;
+   */
+  alerts: Alert[];
+
+  /**
+   * Asks for the next page; empty on the last.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message dakik.admin.v1.ListAlertsResponse.
+ * Use `create(ListAlertsResponseSchema)` to create a new message.
+ */
+export const ListAlertsResponseSchema: GenMessage<ListAlertsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 12);
+
+/**
+ * The request of GetAlert.
+ *
+ * @generated from message dakik.admin.v1.GetAlertRequest
+ */
+export type GetAlertRequest = Message<"dakik.admin.v1.GetAlertRequest"> & {
+  /**
+   * The alert.
+   *
+   * @generated from field: int64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * The language of summaries and advice. Default: English.
+   *
+   * @generated from field: dakik.notification.v1.Language language = 2;
+   */
+  language: Language;
+};
+
+/**
+ * Describes the message dakik.admin.v1.GetAlertRequest.
+ * Use `create(GetAlertRequestSchema)` to create a new message.
+ */
+export const GetAlertRequestSchema: GenMessage<GetAlertRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 13);
+
+/**
+ * The response of GetAlert.
+ *
+ * @generated from message dakik.admin.v1.GetAlertResponse
+ */
+export type GetAlertResponse = Message<"dakik.admin.v1.GetAlertResponse"> & {
+  /**
+   * The alert.
+   *
+   * @generated from field: dakik.admin.v1.Alert alert = 1;
+   */
+  alert?: Alert | undefined;
+};
+
+/**
+ * Describes the message dakik.admin.v1.GetAlertResponse.
+ * Use `create(GetAlertResponseSchema)` to create a new message.
+ */
+export const GetAlertResponseSchema: GenMessage<GetAlertResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 14);
+
+/**
+ * The request of ListAlertItems.
+ *
+ * @generated from message dakik.admin.v1.ListAlertItemsRequest
+ */
+export type ListAlertItemsRequest = Message<"dakik.admin.v1.ListAlertItemsRequest"> & {
+  /**
+   * How many to return at most: 50 by default, and up to 1,000.
+   *
+   * @generated from field: int32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * The `next_page_token` of the page before.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+
+  /**
+   * The alert.
+   *
+   * @generated from field: int64 alert_id = 3;
+   */
+  alertId: bigint;
+
+  /**
+   * Which items. Default: all.
+   *
+   * @generated from field: dakik.admin.v1.AlertState state = 4;
+   */
+  state: AlertState;
+};
+
+/**
+ * Describes the message dakik.admin.v1.ListAlertItemsRequest.
+ * Use `create(ListAlertItemsRequestSchema)` to create a new message.
+ */
+export const ListAlertItemsRequestSchema: GenMessage<ListAlertItemsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 15);
+
+/**
+ * The response of ListAlertItems.
+ *
+ * @generated from message dakik.admin.v1.ListAlertItemsResponse
+ */
+export type ListAlertItemsResponse = Message<"dakik.admin.v1.ListAlertItemsResponse"> & {
+  /**
+   * A page of items.
+   *
+   * @generated from field: repeated dakik.admin.v1.AlertItem items = 1;
+   */
+  items: AlertItem[];
+
+  /**
+   * Asks for the next page; empty on the last.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message dakik.admin.v1.ListAlertItemsResponse.
+ * Use `create(ListAlertItemsResponseSchema)` to create a new message.
+ */
+export const ListAlertItemsResponseSchema: GenMessage<ListAlertItemsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 16);
+
+/**
+ * The request of AcknowledgeAlert.
+ *
+ * @generated from message dakik.admin.v1.AcknowledgeAlertRequest
+ */
+export type AcknowledgeAlertRequest = Message<"dakik.admin.v1.AcknowledgeAlertRequest"> & {
+  /**
+   * The alert.
+   *
+   * @generated from field: int64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * The revision that you saw. Items that were added after it stay open. Zero: none do.
+   *
+   * @generated from field: int64 revision = 2;
+   */
+  revision: bigint;
+
+  /**
+   * The language of summaries and advice. Default: English.
+   *
+   * @generated from field: dakik.notification.v1.Language language = 3;
+   */
+  language: Language;
+};
+
+/**
+ * Describes the message dakik.admin.v1.AcknowledgeAlertRequest.
+ * Use `create(AcknowledgeAlertRequestSchema)` to create a new message.
+ */
+export const AcknowledgeAlertRequestSchema: GenMessage<AcknowledgeAlertRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 17);
+
+/**
+ * The response of AcknowledgeAlert.
+ *
+ * @generated from message dakik.admin.v1.AcknowledgeAlertResponse
+ */
+export type AcknowledgeAlertResponse = Message<"dakik.admin.v1.AcknowledgeAlertResponse"> & {
+  /**
+   * The alert as it is now.
+   *
+   * @generated from field: dakik.admin.v1.Alert alert = 1;
+   */
+  alert?: Alert | undefined;
+};
+
+/**
+ * Describes the message dakik.admin.v1.AcknowledgeAlertResponse.
+ * Use `create(AcknowledgeAlertResponseSchema)` to create a new message.
+ */
+export const AcknowledgeAlertResponseSchema: GenMessage<AcknowledgeAlertResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 18);
+
+/**
+ * The request of WatchAlerts.
+ *
+ * @generated from message dakik.admin.v1.WatchAlertsRequest
+ */
+export type WatchAlertsRequest = Message<"dakik.admin.v1.WatchAlertsRequest"> & {
+  /**
+   * Streams the events after this one. Zero: every event that is still kept. Unset: only new events.
+   * A cursor whose next event has been purged gets `out_of_range`.
+   *
+   * @generated from field: optional int64 cursor = 1;
+   */
+  cursor?: bigint | undefined;
+
+  /**
+   * The language of summaries and advice. Default: English.
+   *
+   * @generated from field: dakik.notification.v1.Language language = 2;
+   */
+  language: Language;
+};
+
+/**
+ * Describes the message dakik.admin.v1.WatchAlertsRequest.
+ * Use `create(WatchAlertsRequestSchema)` to create a new message.
+ */
+export const WatchAlertsRequestSchema: GenMessage<WatchAlertsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 19);
+
+/**
+ * A message of WatchAlerts.
+ *
+ * @generated from message dakik.admin.v1.WatchAlertsResponse
+ */
+export type WatchAlertsResponse = Message<"dakik.admin.v1.WatchAlertsResponse"> & {
+  /**
+   * The next events, in order.
+   *
+   * @generated from field: repeated dakik.admin.v1.AlertEvent events = 1;
+   */
+  events: AlertEvent[];
+
+  /**
+   * Where to resume once these events are dealt with.
+   *
+   * @generated from field: int64 cursor = 2;
+   */
+  cursor: bigint;
+};
+
+/**
+ * Describes the message dakik.admin.v1.WatchAlertsResponse.
+ * Use `create(WatchAlertsResponseSchema)` to create a new message.
+ */
+export const WatchAlertsResponseSchema: GenMessage<WatchAlertsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 20);
+
+/**
+ * The request of CreateSubscription.
+ *
+ * @generated from message dakik.admin.v1.CreateSubscriptionRequest
+ */
+export type CreateSubscriptionRequest = Message<"dakik.admin.v1.CreateSubscriptionRequest"> & {
+  /**
+   * The subscription.
+   *
+   * @generated from field: dakik.admin.v1.Subscription subscription = 1;
+   */
+  subscription?: Subscription | undefined;
+
+  /**
+   * Makes the call safe to repeat: a repeat returns the first subscription, without its secret.
+   *
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+
+  /**
+   * Checks the request and returns what it would make, but changes nothing.
+   *
+   * @generated from field: bool validate_only = 3;
+   */
+  validateOnly: boolean;
+};
+
+/**
+ * Describes the message dakik.admin.v1.CreateSubscriptionRequest.
+ * Use `create(CreateSubscriptionRequestSchema)` to create a new message.
+ */
+export const CreateSubscriptionRequestSchema: GenMessage<CreateSubscriptionRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 21);
+
+/**
+ * The response of CreateSubscription.
+ *
+ * @generated from message dakik.admin.v1.CreateSubscriptionResponse
+ */
+export type CreateSubscriptionResponse = Message<"dakik.admin.v1.CreateSubscriptionResponse"> & {
+  /**
+   * The subscription.
+   *
+   * @generated from field: dakik.admin.v1.Subscription subscription = 1;
+   */
+  subscription?: Subscription | undefined;
+
+  /**
+   * What a webhook's signatures are verified with, as in `whsec_...`. It cannot be read again.
+   *
+   * @generated from field: string secret = 2;
+   */
+  secret: string;
+};
+
+/**
+ * Describes the message dakik.admin.v1.CreateSubscriptionResponse.
+ * Use `create(CreateSubscriptionResponseSchema)` to create a new message.
+ */
+export const CreateSubscriptionResponseSchema: GenMessage<CreateSubscriptionResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 22);
+
+/**
+ * The request of ListSubscriptions.
+ *
+ * @generated from message dakik.admin.v1.ListSubscriptionsRequest
+ */
+export type ListSubscriptionsRequest = Message<"dakik.admin.v1.ListSubscriptionsRequest"> & {
+  /**
+   * How many to return at most: 50 by default, and up to 1,000.
+   *
+   * @generated from field: int32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * The `next_page_token` of the page before.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message dakik.admin.v1.ListSubscriptionsRequest.
+ * Use `create(ListSubscriptionsRequestSchema)` to create a new message.
+ */
+export const ListSubscriptionsRequestSchema: GenMessage<ListSubscriptionsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 23);
+
+/**
+ * The response of ListSubscriptions.
+ *
+ * @generated from message dakik.admin.v1.ListSubscriptionsResponse
+ */
+export type ListSubscriptionsResponse = Message<"dakik.admin.v1.ListSubscriptionsResponse"> & {
+  /**
+   * A page of subscriptions.
+   *
+   * @generated from field: repeated dakik.admin.v1.Subscription subscriptions = 1;
+   */
+  subscriptions: Subscription[];
+
+  /**
+   * Asks for the next page; empty on the last.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+
+  /**
+   * Whether the replica that answered has a mail server, without which nobody can be subscribed by mail.
+   *
+   * @generated from field: bool mail_available = 3;
+   */
+  mailAvailable: boolean;
+};
+
+/**
+ * Describes the message dakik.admin.v1.ListSubscriptionsResponse.
+ * Use `create(ListSubscriptionsResponseSchema)` to create a new message.
+ */
+export const ListSubscriptionsResponseSchema: GenMessage<ListSubscriptionsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 24);
+
+/**
+ * The request of UpdateSubscription.
+ *
+ * @generated from message dakik.admin.v1.UpdateSubscriptionRequest
+ */
+export type UpdateSubscriptionRequest = Message<"dakik.admin.v1.UpdateSubscriptionRequest"> & {
+  /**
+   * The subscription's `id`, and its new values. It is validated after they have been merged into it.
+   *
+   * @generated from field: dakik.admin.v1.Subscription subscription = 1;
+   */
+  subscription?: Subscription | undefined;
+
+  /**
+   * The fields to change; one that is named but not set is emptied. Empty: the fields that are set.
+   *
+   * @generated from field: google.protobuf.FieldMask update_mask = 2;
+   */
+  updateMask?: FieldMask | undefined;
+
+  /**
+   * Changes the subscription only if this is still its etag. Default: `subscription.etag`; if both are empty, there is no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
+
+  /**
+   * Checks the request and returns what it would make, but changes nothing.
+   *
+   * @generated from field: bool validate_only = 4;
+   */
+  validateOnly: boolean;
+
+  /**
+   * Gives a webhook a new secret, in place of the old one.
+   *
+   * @generated from field: bool rotate_secret = 5;
+   */
+  rotateSecret: boolean;
+};
+
+/**
+ * Describes the message dakik.admin.v1.UpdateSubscriptionRequest.
+ * Use `create(UpdateSubscriptionRequestSchema)` to create a new message.
+ */
+export const UpdateSubscriptionRequestSchema: GenMessage<UpdateSubscriptionRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 25);
+
+/**
+ * The response of UpdateSubscription.
+ *
+ * @generated from message dakik.admin.v1.UpdateSubscriptionResponse
+ */
+export type UpdateSubscriptionResponse = Message<"dakik.admin.v1.UpdateSubscriptionResponse"> & {
+  /**
+   * The subscription as it is now.
+   *
+   * @generated from field: dakik.admin.v1.Subscription subscription = 1;
+   */
+  subscription?: Subscription | undefined;
+
+  /**
+   * The new secret, if it was rotated or the subscription has become a webhook. It cannot be read again.
+   *
+   * @generated from field: string secret = 2;
+   */
+  secret: string;
+};
+
+/**
+ * Describes the message dakik.admin.v1.UpdateSubscriptionResponse.
+ * Use `create(UpdateSubscriptionResponseSchema)` to create a new message.
+ */
+export const UpdateSubscriptionResponseSchema: GenMessage<UpdateSubscriptionResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 26);
+
+/**
+ * The request of DeleteSubscription.
+ *
+ * @generated from message dakik.admin.v1.DeleteSubscriptionRequest
+ */
+export type DeleteSubscriptionRequest = Message<"dakik.admin.v1.DeleteSubscriptionRequest"> & {
+  /**
+   * The subscription to delete.
+   *
+   * @generated from field: int64 id = 1;
+   */
+  id: bigint;
+};
+
+/**
+ * Describes the message dakik.admin.v1.DeleteSubscriptionRequest.
+ * Use `create(DeleteSubscriptionRequestSchema)` to create a new message.
+ */
+export const DeleteSubscriptionRequestSchema: GenMessage<DeleteSubscriptionRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 27);
+
+/**
+ * The response of DeleteSubscription.
+ *
+ * @generated from message dakik.admin.v1.DeleteSubscriptionResponse
+ */
+export type DeleteSubscriptionResponse = Message<"dakik.admin.v1.DeleteSubscriptionResponse"> & {
+};
+
+/**
+ * Describes the message dakik.admin.v1.DeleteSubscriptionResponse.
+ * Use `create(DeleteSubscriptionResponseSchema)` to create a new message.
+ */
+export const DeleteSubscriptionResponseSchema: GenMessage<DeleteSubscriptionResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 28);
+
+/**
+ * The request of TestSubscription.
+ *
+ * @generated from message dakik.admin.v1.TestSubscriptionRequest
+ */
+export type TestSubscriptionRequest = Message<"dakik.admin.v1.TestSubscriptionRequest"> & {
+  /**
+   * The subscription to test.
+   *
+   * @generated from field: int64 id = 1;
+   */
+  id: bigint;
+};
+
+/**
+ * Describes the message dakik.admin.v1.TestSubscriptionRequest.
+ * Use `create(TestSubscriptionRequestSchema)` to create a new message.
+ */
+export const TestSubscriptionRequestSchema: GenMessage<TestSubscriptionRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 29);
+
+/**
+ * The response of TestSubscription.
+ *
+ * @generated from message dakik.admin.v1.TestSubscriptionResponse
+ */
+export type TestSubscriptionResponse = Message<"dakik.admin.v1.TestSubscriptionResponse"> & {
+  /**
+   * What became of this message at each receiver: it has either a `delivered_at` or an `error`.
+   *
+   * @generated from field: repeated dakik.admin.v1.Receiver receivers = 1;
+   */
+  receivers: Receiver[];
+};
+
+/**
+ * Describes the message dakik.admin.v1.TestSubscriptionResponse.
+ * Use `create(TestSubscriptionResponseSchema)` to create a new message.
+ */
+export const TestSubscriptionResponseSchema: GenMessage<TestSubscriptionResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_admin_v1_admin_service, 30);
+
+/**
+ * Alerts and their subscriptions, keys, the audit trail and the state of the service.
  *
  * @generated from service dakik.admin.v1.AdminService
  */
@@ -450,6 +1046,106 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof GetStatusRequestSchema;
     output: typeof GetStatusResponseSchema;
+  },
+  /**
+   * Lists the alerts that the caller's roles and devices allow. Open ones are listed critical first, and otherwise the newest is first.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.ListAlerts
+   */
+  listAlerts: {
+    methodKind: "unary";
+    input: typeof ListAlertsRequestSchema;
+    output: typeof ListAlertsResponseSchema;
+  },
+  /**
+   * Returns an alert.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.GetAlert
+   */
+  getAlert: {
+    methodKind: "unary";
+    input: typeof GetAlertRequestSchema;
+    output: typeof GetAlertResponseSchema;
+  },
+  /**
+   * Lists an alert's items, newest first.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.ListAlertItems
+   */
+  listAlertItems: {
+    methodKind: "unary";
+    input: typeof ListAlertItemsRequestSchema;
+    output: typeof ListAlertItemsResponseSchema;
+  },
+  /**
+   * Resolves the items of an alert that records a loss, as far as the caller sees them. Repeating it changes nothing.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.AcknowledgeAlert
+   */
+  acknowledgeAlert: {
+    methodKind: "unary";
+    input: typeof AcknowledgeAlertRequestSchema;
+    output: typeof AcknowledgeAlertResponseSchema;
+  },
+  /**
+   * Streams the changes of alerts, in order. The first message, and a keep-alive every 15 s, hold no events.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.WatchAlerts
+   */
+  watchAlerts: {
+    methodKind: "server_streaming";
+    input: typeof WatchAlertsRequestSchema;
+    output: typeof WatchAlertsResponseSchema;
+  },
+  /**
+   * Creates a subscription, which is told of the changes from now on. It returns a webhook's secret this once.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.CreateSubscription
+   */
+  createSubscription: {
+    methodKind: "unary";
+    input: typeof CreateSubscriptionRequestSchema;
+    output: typeof CreateSubscriptionResponseSchema;
+  },
+  /**
+   * Lists subscriptions, oldest first.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.ListSubscriptions
+   */
+  listSubscriptions: {
+    methodKind: "unary";
+    input: typeof ListSubscriptionsRequestSchema;
+    output: typeof ListSubscriptionsResponseSchema;
+  },
+  /**
+   * Changes a subscription. What has yet to be delivered goes by the new values.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.UpdateSubscription
+   */
+  updateSubscription: {
+    methodKind: "unary";
+    input: typeof UpdateSubscriptionRequestSchema;
+    output: typeof UpdateSubscriptionResponseSchema;
+  },
+  /**
+   * Deletes a subscription, with what has yet to be delivered.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.DeleteSubscription
+   */
+  deleteSubscription: {
+    methodKind: "unary";
+    input: typeof DeleteSubscriptionRequestSchema;
+    output: typeof DeleteSubscriptionResponseSchema;
+  },
+  /**
+   * Sends a test message to each of a subscription's receivers, once, and says what became of it.
+   *
+   * @generated from rpc dakik.admin.v1.AdminService.TestSubscription
+   */
+  testSubscription: {
+    methodKind: "unary";
+    input: typeof TestSubscriptionRequestSchema;
+    output: typeof TestSubscriptionResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_dakik_admin_v1_admin_service, 0);

@@ -1,0 +1,41 @@
+package run
+
+import (
+	"fmt"
+
+	"github.com/dakik-dev/dakik/internal/alert/cause"
+)
+
+// A device is failing from a failed attempt for as long as more will follow: a retry, or the command that supersedes it.
+// A run that ends as a fault is lost. A hold's commands have an alert of their own while they are repeated.
+
+// Failing returns the item for a run whose attempt has just failed in a new way, if that makes its device a failing one.
+func (r *Run) Failing() (cause.Item, bool) {
+	if r.newFailure == nil || r.fromHold() || !r.Open() && r.ErrorCode != CodeSuperseded {
+		return cause.Item{}, false
+	}
+
+	return r.item(r.DeviceID, r.newFailure.Code, r.newFailure.Message), true
+}
+
+// Lost returns the item for a run that has just ended as a fault.
+func (r *Run) Lost() (cause.Item, bool) {
+	if !r.NeedsEvent || !r.Faulted() {
+		return cause.Item{}, false
+	}
+
+	return r.item(fmt.Sprint(r.ID), r.ErrorCode, r.ErrorMessage), true
+}
+
+func (r *Run) item(key, code, message string) cause.Item {
+	return cause.Item{Key: key, DeviceID: r.DeviceID, RecordID: r.ID, ErrorCode: code, Detail: Detail(r.CommandType, message)}
+}
+
+// Detail is what an alert says of a command's failure.
+func Detail(commandType, message string) string {
+	if message == "" {
+		return commandType
+	}
+
+	return commandType + ": " + message
+}

@@ -1,0 +1,143 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	entsql "entgo.io/ent/dialect/sql"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// OnlyFaults is the filter of the runs that failed through a fault. It is written out, so that any plan can use their index.
+func OnlyFaults(selector *entsql.Selector) {
+	selector.Where(entsql.ExprP(`r.status = 'failed' AND r.error_code <> ALL ('{` + strings.Join(run.NonFaultCodes, ",") + `}'::text[])`))
+}
+
+// An attempt in flight that has an error_code is to be the last.
+const (
+	goesOnInFlight = `status = 'sent' AND error_code IS NULL`
+	notFromHold    = `NOT (safe AND hold_id IS NOT NULL)`
+
+	selectStillFailing = `
+		SELECT device_id, run_id FROM (
+			SELECT failed.device_id, CASE WHEN last.status = 'queued' OR last.status = 'sent' AND last.error_code IS NULL THEN last.id ELSE coalesce(
+				(SELECT id FROM automation_job_runs WHERE device_id = failed.device_id AND ` + goesOnInFlight + ` AND ` + notFromHold + `
+					AND (attempt > 1 OR last.error_code = '` + run.CodeSuperseded + `')),
+				(SELECT id FROM automation_job_runs WHERE device_id = failed.device_id AND status = 'queued' AND ` + notFromHold + `
+					AND attempt > 0 LIMIT 1)) END AS run_id
+			FROM (SELECT unnest($1::text[]), unnest($2::bigint[])) failed (device_id, id)
+			LEFT JOIN LATERAL (SELECT id, status, error_code FROM automation_job_runs WHERE id = failed.id OFFSET 0) last ON true
+			OFFSET 0) device
+		WHERE run_id IS NOT NULL`
+)
+
+// StillFailing takes devices, each with a run that has failed an attempt. It returns those that are being tried again, each with the run.
+func StillFailing(ctx context.Context, from Sender, deviceIDs []string, runIDs []int64) (map[string]int64, error) {
+	runs := make(map[string]int64, len(deviceIDs))
+
+	batch := postgres.IndexedBatch()
+	postgres.CollectPairs(batch.Queue(selectStillFailing, deviceIDs, runIDs), runs)
+
+	return runs, from.Send(ctx, batch)
+}
+
+// A command that has ended without a confirmation counts until somebody has sent the same again and got one.
+const selectUnconfirmedStops = `
+	SELECT h.id, r.device_id, r.id, r.command_type, coalesce(r.attempts -> -1 -> 'answer' ->> 'code', ''),
+		coalesce(r.attempts -> -1 -> 'answer' ->> 'message', ''), r.status = 'sent' AND r.attempts IS NULL
+	FROM unnest($1::bigint[]) h (id), LATERAL (
+		SELECT * FROM automation_job_runs WHERE hold_id = h.id AND safe AND status <> 'acked' OFFSET 0) r
+	WHERE (r.attempts IS NOT NULL OR r.status = 'failed'
+			OR coalesce(r.next_attempt_at, r.created_at) + r.ack_timeout_ns / 1000 * interval '1 microsecond' <= $2)
+		AND r.error_code IS DISTINCT FROM '` + run.CodeCancelled + `'
+		AND NOT (SELECT retired FROM automation_devices WHERE id = r.device_id)
+		AND (r.status <> 'failed' OR NOT EXISTS (
+			SELECT FROM automation_jobs j, LATERAL (
+				SELECT FROM automation_job_runs WHERE job_id = j.id AND scheduled_at > r.scheduled_at AND status = 'acked' LIMIT 1) later
+			WHERE j.device_id = r.device_id AND j.command_type = r.command_type AND j.command_payload = r.command_payload OFFSET 0))`
+
+// UnconfirmedStop is a hold's command that was refused, or has waited for longer than its timeout.
+type UnconfirmedStop struct {
+	HoldID, RunID         int64
+	DeviceID, CommandType string
+	// Code and Message are those of the last attempt that has ended, if one has.
+	Code, Message string
+	// JustSent says that it had to wait for its first attempt, which is still in flight.
+	JustSent bool
+}
+
+// UnconfirmedStops returns those of the holds in force.
+func UnconfirmedStops(ctx context.Context, from Sender, now time.Time) (stops []*UnconfirmedStop, err error) {
+	var holdIDs []int64
+
+	batch := &pgx.Batch{}
+	postgres.CollectColumn(batch.Queue(
+		`SELECT id FROM automation_holds WHERE commanded_count > 0 AND released_at IS NULL AND coalesce(until > $1, true)`, now), &holdIDs)
+
+	if err := from.Send(ctx, batch); err != nil || len(holdIDs) == 0 {
+		return nil, err
+	}
+
+	batch = postgres.IndexedBatch()
+	postgres.Collect(batch.Queue(selectUnconfirmedStops, holdIDs, now), &stops, func(s *UnconfirmedStop) []any {
+		return []any{&s.HoldID, &s.DeviceID, &s.RunID, &s.CommandType, &s.Code, &s.Message, &s.JustSent}
+	})
+
+	err = from.Send(ctx, batch)
+
+	return stops, err
+}
+
+// One that has never been seen counts from when it was registered.
+const selectSilentDevices = `
+	SELECT id, max_silence_ns FROM automation_devices d
+	WHERE max_silence_ns > 0 AND NOT retired
+		AND coalesce((SELECT last_seen_at FROM automation_device_states WHERE id = d.id), created_at)
+			+ max_silence_ns / 1000 * interval '1 microsecond' <= $1`
+
+// SilentDevices returns the devices in service that have not been seen for their max_silence, each with that in nanoseconds.
+func SilentDevices(ctx context.Context, from Sender, now time.Time) (map[string]int64, error) {
+	silent := map[string]int64{}
+
+	batch := postgres.IndexedBatch()
+	postgres.CollectPairs(batch.Queue(selectSilentDevices, now), silent)
+
+	return silent, from.Send(ctx, batch)
+}
+
+const selectAwaitedDevices = `
+	SELECT id, (SELECT nullif(labels, '{}') FROM automation_devices WHERE id = device.id) FROM (
+		SELECT device_id FROM automation_job_runs WHERE status = 'sent' AND sent_at <= $1
+		UNION
+		SELECT id FROM unnest($2::text[]) known (id) WHERE
+			(SELECT true FROM automation_job_runs WHERE device_id = known.id AND status = 'sent')
+			OR (SELECT true FROM automation_job_runs WHERE device_id = known.id AND status = 'queued' AND attempt > 0 LIMIT 1)
+	) device (id)`
+
+// AwaitedDevices returns, with their labels, the devices whose attempt in flight was sent by an instant, and those of the known
+// ones that have any attempt in flight or to follow.
+func AwaitedDevices(ctx context.Context, from Sender, sentBy time.Time, known []string) (map[string]map[string]string, error) {
+	devices := map[string]map[string]string{}
+
+	var (
+		id     string
+		labels map[string]string
+	)
+
+	batch := postgres.IndexedBatch()
+	batch.Queue(selectAwaitedDevices, sentBy, known).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&id, &labels}, func() error {
+			devices[id], labels = labels, nil
+
+			return nil
+		})
+
+		return err
+	})
+
+	return devices, from.Send(ctx, batch)
+}
