@@ -19,7 +19,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-var changeableDeviceFields = []string{"name", "labels", "address", "timezone", "location", "retired"}
+var changeableDeviceFields = []string{"name", "labels", "address", "timezone", "location", "retired", "max_silence"}
 
 // CreateDevice registers a device.
 func (s *Service) CreateDevice(ctx context.Context, request *automationv1.CreateDeviceRequest) (*automationv1.CreateDeviceResponse, error) {

@@ -126,7 +126,7 @@ func TestExportedDevicesImportUnchangedHereAndAlikeElsewhere(t *testing.T) {
 	admin.create(`"id": "0040000001108170", "name": "=1+1", "address": "1.5E10", "labels": {"a,b": " c=d", "empty": ""}`)
 	admin.create(`"id": "40000001108170", "name": " \"x\";\r\n", "location": {"latitude": -33.123456789012345, "longitude": 1e-7}`)
 	admin.create(`"id": "Pump", "address": "A1", "retired": true, "location": {}`)
-	admin.create(`"id": "pump", "address": "A1", "timezone": "UTC"`)
+	admin.create(`"id": "pump", "address": "A1", "timezone": "UTC", "max_silence": "90061.000000001s"`)
 
 	for _, separator := range []apiv1.Separator{apiv1.Separator_SEPARATOR_COMMA, apiv1.Separator_SEPARATOR_SEMICOLON} {
 		admin.imports(deviceSheet(admin.export(&automationv1.ExportDevicesRequest{Separator: separator})), 0, 0, 4)

@@ -317,3 +317,27 @@ func TestALimitedCallerReachesOnlyTheirDevices(t *testing.T) {
 	north.update(`"device": {"id": "mine", "name": "Kuzey", "labels": {"farm": "north"}, "address": "A1"}`)
 	require.Equal(t, "Kuzey", admin.get("mine").GetName())
 }
+
+func TestMaxSilenceIsSetAndClearedByWhoeverHasTheDevice(t *testing.T) {
+	f := newFixture(t)
+	admin, north := f.deviceAdmin(), f.deviceOperatorOf("north")
+
+	admin.create(`"id": "pump", "labels": {"farm": "north"}, "max_silence": "1s"`)
+	north.update(`"device": {"id": "pump", "max_silence": "3600s"}`)
+	north.update(`"device": {"id": "pump", "name": "Kuzey"}`)
+	require.Equal(t, time.Hour, admin.get("pump").GetMaxSilence().AsDuration())
+
+	for _, refused := range []string{"0.999s", "-1s", "31622401s"} {
+		_, err := north.tryUpdate(`"device": {"id": "pump", "max_silence": "` + refused + `"}`)
+		requireAPIError(t, err, connect.CodeInvalidArgument, "device.max_silence")
+	}
+
+	north.update(`"device": {"id": "pump"}, "update_mask": "maxSilence"`)
+	north.update(`"device": {"id": "pump", "max_silence": "0s"}`)
+	require.Nil(t, admin.get("pump").GetMaxSilence())
+
+	trail := f.deviceTrail("pump")
+	require.Len(t, trail, 4, "zero is the same as unset")
+	require.Equal(t, "3600s", trail[0].GetBefore().AsMap()["max_silence"])
+	require.NotContains(t, trail[0].GetAfter().AsMap(), "max_silence")
+}

@@ -31,6 +31,9 @@ func TestDeviceUpdateChangesOnlyWhatItsFlagsName(t *testing.T) {
 	requireFields(t, `{"name": "Kuzey", "address": "A2", "labels": {"farm": "north", "well": "w07"}, "timezone": "Europe/Istanbul"}`, get())
 	require.Nil(t, get().GetLocation())
 
+	require.Regexp(t, `Max silence: +1h30m\n`, s.mustRun("device update pump --max-silence 90m").stdout)
+	require.NotContains(t, s.mustRun("device update pump --clear max-silence").stdout, "silence")
+
 	s.requireError("at least one flag", "device update pump")
 	s.requireError(`no label "crop"`, "device update pump --remove-label crop")
 	s.requireError("has changed", "device retire pump --etag 1")

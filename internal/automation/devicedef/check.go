@@ -72,16 +72,22 @@ func decode(message *automationv1.Device, now time.Time) (*Device, error) {
 		return nil, apierror.Invalid("timezone", "%v", err).Because(apiv1.ErrorCause_ERROR_CAUSE_NOT_A_ZONE, "text", message.GetTimezone())
 	}
 
+	maxSilence := message.GetMaxSilence().AsDuration()
+	if maxSilence > 0 && maxSilence < time.Second {
+		return nil, apierror.Invalid("max_silence", "must be at least 1s, or zero for a device that is not expected to report")
+	}
+
 	device := &Device{
-		ID:        message.GetId(),
-		Name:      message.GetName(),
-		Labels:    map[string]string{},
-		Address:   cmp.Or(message.GetAddress(), message.GetId()),
-		Timezone:  message.GetTimezone(),
-		Retired:   message.GetRetired(),
-		Version:   1,
-		CreatedAt: now,
-		UpdatedAt: now,
+		ID:         message.GetId(),
+		Name:       message.GetName(),
+		Labels:     map[string]string{},
+		Address:    cmp.Or(message.GetAddress(), message.GetId()),
+		Timezone:   message.GetTimezone(),
+		Retired:    message.GetRetired(),
+		MaxSilence: maxSilence,
+		Version:    1,
+		CreatedAt:  now,
+		UpdatedAt:  now,
 	}
 
 	maps.Copy(device.Labels, message.GetLabels())

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -24,6 +25,8 @@ type Device struct {
 	// Latitude and Longitude are both set, or both nil.
 	Latitude, Longitude *float64
 	Retired             bool
+	// MaxSilence is zero for a device that is not expected to report.
+	MaxSilence time.Duration
 
 	// Version counts callers' changes. It is the etag.
 	Version              int64
@@ -33,16 +36,17 @@ type Device struct {
 // Encode returns the device as the API shows it, without what it is doing.
 func Encode(device *Device) *automationv1.Device {
 	return &automationv1.Device{
-		Id:        device.ID,
-		Name:      device.Name,
-		Labels:    device.Labels,
-		Address:   device.Address,
-		Timezone:  device.Timezone,
-		Location:  device.location(),
-		Retired:   device.Retired,
-		Etag:      convert.Etag(device.Version),
-		CreatedAt: timestamppb.New(device.CreatedAt),
-		UpdatedAt: timestamppb.New(device.UpdatedAt),
+		Id:         device.ID,
+		Name:       device.Name,
+		Labels:     device.Labels,
+		Address:    device.Address,
+		Timezone:   device.Timezone,
+		Location:   device.location(),
+		Retired:    device.Retired,
+		MaxSilence: device.maxSilence(),
+		Etag:       convert.Etag(device.Version),
+		CreatedAt:  timestamppb.New(device.CreatedAt),
+		UpdatedAt:  timestamppb.New(device.UpdatedAt),
 	}
 }
 
@@ -59,6 +63,14 @@ func (d *Device) location() *automationv1.Location {
 	return &automationv1.Location{Latitude: *d.Latitude, Longitude: *d.Longitude}
 }
 
+func (d *Device) maxSilence() *durationpb.Duration {
+	if d.MaxSilence == 0 {
+		return nil
+	}
+
+	return durationpb.New(d.MaxSilence)
+}
+
 // Change is a device and its next version. Old is nil for a device that is being registered.
 type Change struct {
 	Old, New *Device
@@ -66,7 +78,8 @@ type Change struct {
 
 // Empty reports whether the device would stay as it is.
 func (c Change) Empty() bool {
-	return c.Old != nil && !c.AffectsRuns() && c.Old.Name == c.New.Name && c.Old.Address == c.New.Address && !c.Moves()
+	return c.Old != nil && !c.AffectsRuns() && !c.Moves() &&
+		c.Old.Name == c.New.Name && c.Old.Address == c.New.Address && c.Old.MaxSilence == c.New.MaxSilence
 }
 
 // Moves reports whether a registered device gets another zone or location, and so its jobs may.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
@@ -29,7 +30,7 @@ func formatRow(device *automationv1.Device) []string {
 
 	return []string{
 		device.GetId(), device.GetName(), importfile.FormatLabels(device.GetLabels()), device.GetAddress(), device.GetTimezone(),
-		latitude, longitude, strconv.FormatBool(device.GetRetired()),
+		latitude, longitude, strconv.FormatBool(device.GetRetired()), convert.DurationText(device.GetMaxSilence()),
 	}
 }
 
@@ -50,6 +51,10 @@ func (p *Plan) applyRow(row spreadsheet.Row, wanted *automationv1.Device) {
 
 	if p.file.Has("retired") {
 		wanted.Retired = row.Keyword("retired", retiredWords) == "yes"
+	}
+
+	if p.file.Has("max_silence") {
+		wanted.MaxSilence = importfile.Parse(row, "max_silence", importfile.ParseDuration)
 	}
 
 	wanted.Labels, wanted.Location = p.labels(row, wanted.GetLabels()), importfile.Location(row, p.file.Has, wanted.GetLocation())

@@ -28,6 +28,7 @@ var Form = spreadsheet.Form{
 	importfile.Latitude,
 	importfile.Longitude,
 	{Name: "retired", Aliases: []string{"hizmet dışı", "kullanım dışı"}},
+	{Name: "max_silence", Aliases: []string{"may be silent for", "sessizlik sınırı", "en uzun sessizlik"}},
 }
 
 const (

@@ -211,3 +211,20 @@ func FuzzALocationReadsBack(f *testing.F) {
 		require.Equal(t, []float64{latitude, longitude}, []float64{*read.Latitude, *read.Longitude})
 	})
 }
+
+func TestMaxSilenceNeedsItsUnit(t *testing.T) {
+	for file, want := range map[string]time.Duration{
+		"id,Max Silence\np,1h30m":      90 * time.Minute,
+		"Cihaz;SESSİZLİK SINIRI\np;2d": 48 * time.Hour,
+		"id,max_silence\np,":           0,
+	} {
+		device := one(t, csv(file))
+		require.Equal(t, want, device.MaxSilence, file)
+		require.Empty(t, device.Labels, file)
+	}
+
+	for _, cell := range []string{"60", "01:00", "500ms", "-1h", "400d"} {
+		_, err := plan(t, csv("id,max_silence", "p,"+cell))
+		require.ErrorContains(t, err, "max_silence", cell)
+	}
+}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/schedule"
@@ -99,6 +101,13 @@ func ParseZone(text string) (string, error) {
 	}
 
 	return text, nil
+}
+
+// ParseDuration reads a length of time with its units, as in 90s, 500ms or 2d.
+func ParseDuration(text string) (*durationpb.Duration, error) {
+	length, err := schedule.ParseTimeout(text)
+
+	return durationpb.New(length), err
 }
 
 // UpperCase also undoes what a Turkish program makes of the letter i.

@@ -57,8 +57,8 @@ func (c jobCells) applyTo(wanted *automationv1.Job) (zoneless bool) {
 	set(c, "command_type", &wanted.CommandType, parsed(c, c.parseCommandType))
 	set(c, "command_payload", &wanted.CommandPayload, parsed(c, parsePayload))
 	set(c, "labels", &wanted.Labels, parsed(c, importfile.ParseLabels))
-	set(c, "ack_timeout", &wanted.AckTimeout, parsed(c, parseDuration))
-	set(c, "max_lateness", &wanted.MaxLateness, parsed(c, parseDuration))
+	set(c, "ack_timeout", &wanted.AckTimeout, parsed(c, importfile.ParseDuration))
+	set(c, "max_lateness", &wanted.MaxLateness, parsed(c, importfile.ParseDuration))
 
 	set(c, "enabled", &wanted.Enabled, func(column string) *bool { return optional(c.Bool(column)) })
 	set(c, "priority", &wanted.Priority, func(column string) *int32 {

@@ -36,7 +36,7 @@ func FuzzWhatIsFormattedReadsBack(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, []string{first, second}, codes)
 
-		duration, err := parseDuration(convert.DurationText(durationpb.New(time.Duration(nanoseconds))))
+		duration, err := importfile.ParseDuration(convert.DurationText(durationpb.New(time.Duration(nanoseconds))))
 		require.NoError(t, err)
 		require.Equal(t, time.Duration(nanoseconds), duration.AsDuration())
 	})

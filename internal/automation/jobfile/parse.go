@@ -14,7 +14,6 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/storable"
 	"github.com/dakik-dev/dakik/internal/automation/importfile"
-	"github.com/dakik-dev/dakik/internal/schedule"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
@@ -67,7 +66,7 @@ func parseDelays(text string) ([]*durationpb.Duration, error) {
 	}
 
 	for _, item := range items {
-		delay, err := parseDuration(item)
+		delay, err := importfile.ParseDuration(item)
 		if err != nil {
 			return nil, fmt.Errorf("%w; or write %s", err, noRetries)
 		}
@@ -76,12 +75,6 @@ func parseDelays(text string) ([]*durationpb.Duration, error) {
 	}
 
 	return delays, nil
-}
-
-func parseDuration(text string) (*durationpb.Duration, error) {
-	length, err := schedule.ParseTimeout(text)
-
-	return durationpb.New(length), err
 }
 
 // parseWindow also takes 22.00, as Turkish writes a time, and the dash that a word processor makes of a hyphen.

@@ -18,10 +18,13 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-const deviceRowColumns = `id, name, labels, address, timezone, latitude, longitude, retired, version, created_at, updated_at`
+const deviceRowColumns = `id, name, labels, address, timezone, latitude, longitude, retired, max_silence_ns, version, created_at, updated_at`
 
 func deviceRowFields(d *devicedef.Device) []any {
-	return []any{&d.ID, &d.Name, &d.Labels, &d.Address, &d.Timezone, &d.Latitude, &d.Longitude, &d.Retired, &d.Version, &d.CreatedAt, &d.UpdatedAt}
+	return []any{
+		&d.ID, &d.Name, &d.Labels, &d.Address, &d.Timezone, &d.Latitude, &d.Longitude, &d.Retired, (*int64)(&d.MaxSilence),
+		&d.Version, &d.CreatedAt, &d.UpdatedAt,
+	}
 }
 
 // ListDevices returns the first devices, by id, that pass the filters.

@@ -37,10 +37,10 @@ const writeDeviceRows = `
 	WITH written AS (
 		INSERT INTO automation_devices AS stored (` + deviceRowColumns + `)
 		SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[])::jsonb, unnest($4::text[]), unnest($5::text[]),
-			unnest($6::float8[]), unnest($7::float8[]), unnest($8::boolean[]), unnest($9::bigint[]), $10, $10
-		ON CONFLICT (id) DO UPDATE SET (name, labels, address, timezone, latitude, longitude, retired, version, updated_at) = (
+			unnest($6::float8[]), unnest($7::float8[]), unnest($8::boolean[]), unnest($9::bigint[]), unnest($10::bigint[]), $11, $11
+		ON CONFLICT (id) DO UPDATE SET (name, labels, address, timezone, latitude, longitude, retired, max_silence_ns, version, updated_at) = (
 			excluded.name, excluded.labels, excluded.address, excluded.timezone, excluded.latitude, excluded.longitude,
-			excluded.retired, excluded.version, excluded.updated_at)
+			excluded.retired, excluded.max_silence_ns, excluded.version, excluded.updated_at)
 		WHERE stored.version + 1 = excluded.version
 		RETURNING id, version
 	), states AS (
@@ -61,6 +61,7 @@ func WriteDevices(ctx context.Context, tx *postgres.Tx, devices []*devicedef.Dev
 		list.Map(devices, func(d *devicedef.Device) *float64 { return d.Latitude }),
 		list.Map(devices, func(d *devicedef.Device) *float64 { return d.Longitude }),
 		list.Map(devices, func(d *devicedef.Device) bool { return d.Retired }),
+		list.Map(devices, func(d *devicedef.Device) int64 { return int64(d.MaxSilence) }),
 		list.Map(devices, func(d *devicedef.Device) int64 { return d.Version }),
 		now), len(devices), ErrDeviceChanged)
 

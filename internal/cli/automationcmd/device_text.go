@@ -8,6 +8,7 @@ import (
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/cli/format"
 	"github.com/dakik-dev/dakik/internal/cli/output"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -44,6 +45,7 @@ func deviceDetails(device *automationv1.Device) output.Table {
 		{"Holds", strings.Join(list.Map(device.GetHoldIds(), format.ID), ", ")},
 	}, running, output.Table{
 		{"Last seen", lastSeenText(device)},
+		{"Max silence", convert.DurationText(device.GetMaxSilence())},
 		{"Updated", format.TimeIn(device.GetUpdatedAt(), deviceZone(device))},
 		{"Etag", device.GetEtag()},
 	}))

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/remote"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // deviceFlags are what creating and updating share.
@@ -25,7 +25,9 @@ type deviceFlags struct {
 	Address  string      `placeholder:"ADDRESS" help:"What gateways and brokers call the device. Default: its id."`
 	Timezone string      `placeholder:"ZONE" help:"Where it stands, as in Europe/Istanbul. Jobs with no zone of their own follow it."`
 	Location locationArg `placeholder:"LAT,LON" help:"Where it stands, in degrees, as in --location=38.4192,27.1287. Sun schedules with no location of their own follow it."`
-	DryRun   bool        `help:"Check the request and show the device, but change nothing."`
+
+	MaxSilence *arg.Duration `placeholder:"DURATION" help:"Open an alert when it has sent no result or heartbeat for this long, as in 1h. Default: never."`
+	DryRun     bool          `help:"Check the request and show the device, but change nothing."`
 }
 
 // apply writes the flags that were given into the device, and returns the fields that it wrote.
@@ -52,6 +54,10 @@ func (f deviceFlags) apply(device *automationv1.Device) (fields []string) {
 
 	if f.Location.value != nil {
 		device.Location, fields = f.Location.value, append(fields, "location")
+	}
+
+	if f.MaxSilence != nil {
+		device.MaxSilence, fields = f.MaxSilence.Proto(), append(fields, "max_silence")
 	}
 
 	return fields
@@ -113,7 +119,7 @@ type deviceUpdateCommand struct {
 	deviceFlags
 
 	RemoveLabel []string `placeholder:"KEY" help:"Labels to take off."`
-	Clear       []string `placeholder:"FIELD" enum:"name, labels, address, timezone, location, retired" help:"Fields to put back to their defaults, before other flags apply: ${enum}."`
+	Clear       []string `placeholder:"FIELD" enum:"name, labels, address, timezone, location, retired, max-silence" help:"Fields to put back to their defaults, before other flags apply: ${enum}."`
 	Force       bool     `help:"Change the address even though something may be on. No stop reaches the old controller then."`
 }
 
@@ -130,7 +136,8 @@ func (c *deviceUpdateCommand) Run(ctx context.Context, server *remote.Server) er
 		return err
 	}
 
-	device, mask := current.GetDevice(), &fieldmaskpb.FieldMask{Paths: slices.Clone(c.Clear)}
+	cleared := list.Map(c.Clear, func(name string) string { return strings.ReplaceAll(name, "-", "_") })
+	device, mask := current.GetDevice(), &fieldmaskpb.FieldMask{Paths: cleared}
 	oldAddress := device.GetAddress()
 
 	for _, key := range c.RemoveLabel {
@@ -143,7 +150,7 @@ func (c *deviceUpdateCommand) Run(ctx context.Context, server *remote.Server) er
 		mask.Paths = append(mask.Paths, "labels")
 	}
 
-	for _, name := range c.Clear {
+	for _, name := range cleared {
 		device.ProtoReflect().Clear(device.ProtoReflect().Descriptor().Fields().ByName(protoreflect.Name(name)))
 	}
 
