@@ -47,9 +47,11 @@ type commandLine struct {
 	Workflow     workflowcmd.Workflow         `cmd:"" env:"-" help:"Apply workflow definitions, and see how they fare."`
 	Execution    workflowcmd.Execution        `cmd:"" env:"-" help:"Start a workflow, follow it, and step in when it fails."`
 	Notification notificationcmd.Notification `cmd:"" env:"-" help:"Set up, approve and trace the daily mail."`
+	Alert        admincmd.Alert               `cmd:"" env:"-" help:"See what needs attention, and acknowledge losses."`
+	Subscription admincmd.Subscription        `cmd:"" env:"-" help:"Be told of alerts by mail, in a chat or through a webhook."`
 	Key          admincmd.Key                 `cmd:"" env:"-" help:"Create and revoke API keys."`
 	Audit        admincmd.Audit               `cmd:"" env:"-" help:"See who changed what, newest first."`
-	Status       admincmd.Status              `cmd:"" env:"-" help:"Show the leader, how the service is doing against its targets, and what is failing."`
+	Status       admincmd.Status              `cmd:"" env:"-" help:"Show the open alerts, the leader, and how the service is doing against its targets."`
 	Schedule     automationcmd.Schedule       `cmd:"" env:"-" help:"Try out a schedule, without a server."`
 }
 

@@ -1,4 +1,4 @@
-// Package admincmd has the commands for API keys, the audit trail and the server's status.
+// Package admincmd has the commands for alerts and their subscriptions, API keys, the audit trail and the server's status.
 package admincmd
 
 import (

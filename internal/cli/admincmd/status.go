@@ -16,11 +16,16 @@ import (
 // Status is the command "dakik status".
 type Status struct{ remote.Flags }
 
-// Run prints the status.
+// Run prints the open alerts, and then the status.
 func (*Status) Run(ctx context.Context, server *remote.Server) error {
 	status, err := remote.Call(ctx, server, server.Admin.GetStatus, &adminv1.GetStatusRequest{})
 	if err != nil {
 		return err
+	}
+
+	// Programs read the JSON as GetStatus's response, and get the alerts from alert list.
+	if server.JSON {
+		return server.Show(status, nil)
 	}
 
 	leader := "none"
@@ -30,7 +35,7 @@ func (*Status) Run(ctx context.Context, server *remote.Server) error {
 
 	targets := status.GetTargets()
 
-	return server.Show(status, slices.Concat(output.Details(slices.Concat(output.Table{
+	return server.Show(status, slices.Concat(openAlertRows(ctx, server), output.Table{nil}, output.Details(slices.Concat(output.Table{
 		{"Version", status.GetVersion()},
 		{"Replica", status.GetReplica()},
 		{"Leader", leader},

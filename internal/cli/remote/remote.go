@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -40,7 +41,9 @@ func (f *Flags) AfterApply(parsed *kong.Context, term output.Console) error {
 		return err
 	}
 
-	parsed.Bind(&Server{Client: dialed, Printer: output.Printer{Console: term, JSON: f.JSON}, Timeout: time.Duration(f.Timeout)})
+	parsed.Bind(&Server{
+		Client: dialed, Printer: output.Printer{Console: term, JSON: f.JSON}, URL: strings.TrimRight(f.URL, "/ "), Timeout: time.Duration(f.Timeout),
+	})
 
 	return nil
 }
@@ -50,6 +53,8 @@ type Server struct {
 	*client.Client
 	output.Printer
 
+	// URL has no final slash, so that a path of the panel can follow it.
+	URL     string
 	Timeout time.Duration
 	// mutated says that a request which must not happen twice has gone through.
 	mutated bool

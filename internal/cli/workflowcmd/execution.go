@@ -22,6 +22,7 @@ type Execution struct {
 	Signal      executionSignalCommand      `cmd:"" help:"Answer a wait. A signal that comes before its wait is kept."`
 	Cancel      executionCancelCommand      `cmd:"" help:"Stop an execution and undo its steps, or all that match a filter."`
 	Redrive     executionRedriveCommand     `cmd:"" help:"Resume an execution that is held or has failed, or an undo that is stuck; or all that match a filter."`
+	Watch       executionWatchCommand       `cmd:"" help:"Print executions as they end or come to need an operator, until Ctrl-C."`
 	Bulk        bulkCommand                 `cmd:"" help:"Follow and stop the redrives and cancels of many executions."`
 }
 
