@@ -129,3 +129,11 @@ groups:
         annotations:
           summary: An execution has become {{ $labels.status }}, and waits for an operator.
           description: Find it with dakik execution list, and redrive it once the cause is put right.
+
+      # Every replica gives the whole cluster's count, hence max. The severity is the alert's own.
+      - alert: DakikAlertOpen
+        expr: max by (job, kind, cause, severity) (dakik_alerts_open) > 0
+        for: 1m
+        annotations:
+          summary: 'Dakik has open alerts of the cause {{ $labels.cause }}: {{ $value }}.'
+          description: The panel's overview and dakik alert list name what they are about, and say what to do.

@@ -211,3 +211,20 @@ tests:
             exp_annotations:
               summary: An execution has become compensation_failed, and waits for an operator.
               description: Find it with dakik execution list, and redrive it once the cause is put right.
+
+  - name: an open alert is counted once, keeps its severity, and ends when it resolves
+    interval: 1m
+    input_series:
+      - {series: 'dakik_alerts_open{job="meeting",kind="run_lost",cause="run_lost",severity="critical"}', values: 0x9}
+      - {series: 'dakik_alerts_open{job="missing",instance="a",kind="work_stalled",cause="no_worker",severity="critical"}', values: 0 1x4 0x3}
+      - {series: 'dakik_alerts_open{job="missing",instance="b",kind="work_stalled",cause="no_worker",severity="critical"}', values: 0 1x4 0x3}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: DakikAlertOpen}
+      - eval_time: 3m
+        alertname: DakikAlertOpen
+        exp_alerts:
+          - exp_labels: {job: missing, severity: critical, kind: work_stalled, cause: no_worker}
+            exp_annotations:
+              summary: 'Dakik has open alerts of the cause no_worker: 1.'
+              description: The panel's overview and dakik alert list name what they are about, and say what to do.
+      - {eval_time: 7m, alertname: DakikAlertOpen}
