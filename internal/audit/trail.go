@@ -34,7 +34,7 @@ func (t *Trail) ListAuditEntries(
 		return nil, err
 	}
 
-	query := t.db.AuditEntry.Query().Where(auditentry.IDLT(wanted.AfterOr(math.MaxInt64))).Order(ent.Desc(auditentry.FieldID)).Limit(wanted.Limit())
+	query := t.db.AuditEntry.Query().Where(auditentry.IDLT(wanted.AfterOr(math.MaxInt64))).Limit(wanted.Limit())
 
 	if resource := request.GetResource(); resource != "" {
 		query.Where(auditentry.Resource(resource))
@@ -45,10 +45,11 @@ func (t *Trail) ListAuditEntries(
 	}
 
 	if action := request.GetAction(); action != "" {
-		query.Where(auditentry.Action(action))
+		// Only the actions' index gives this order. With an equality, a cached plan would look for a rare action among all ids.
+		query.Where(auditentry.ActionGTE(action), auditentry.ActionLTE(action)).Order(ent.Desc(auditentry.FieldAction))
 	}
 
-	rows, err := query.All(ctx)
+	rows, err := query.Order(ent.Desc(auditentry.FieldID)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
