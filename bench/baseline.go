@@ -9,25 +9,35 @@ import (
 // baselineSlots is the worker's concurrency for both binaries.
 const baselineSlots = 256
 
-// againstBaseline shows whether a change has cost speed: the two binaries take turns at the same work.
-func againstBaseline(ctx context.Context, r *rig) error {
-	devices, executions := r.size(burstSize), r.size(5000)
+// baselineMeasures show whether a change has cost speed: the two binaries take turns at the same work.
+var baselineMeasures = []measure{
+	{"burst", burstAgainstBaseline},
+	{"storm", stormAgainstBaseline},
+	{"workflow-throughput", workflowsAgainstBaseline},
+}
 
-	// The baseline goes first, and so makes the fleet's database, which the newer binary can migrate.
+func burstAgainstBaseline(ctx context.Context, r *rig) error {
+	devices := r.size(burstSize)
+
 	bursts, err := inTurnsWithBaseline(r, retryOnOverrun(r, func() (burstOutcome, error) { return gatewayBurst(ctx, r, devices) }))
 	if err != nil {
 		return err
 	}
+
+	printOverBaseline(fmt.Sprintf("A burst of %d commands", devices), bursts, burstOutcome.commandSeconds)
+	printOverBaseline("Its results", bursts, burstOutcome.resultSeconds)
+
+	return nil
+}
+
+func workflowsAgainstBaseline(ctx context.Context, r *rig) error {
+	executions := r.size(5000)
 
 	flows, err := inTurnsWithBaseline(r, func() (workflowOutcome, error) { return timeWorkflows(ctx, r, executions) })
 	if err != nil {
 		return err
 	}
 
-	fmt.Printf("\nTime taken, over that of %s\n", r.baseline)
-
-	printOverBaseline(fmt.Sprintf("A burst of %d commands", devices), bursts, burstOutcome.commandSeconds)
-	printOverBaseline("Its results", bursts, burstOutcome.resultSeconds)
 	printOverBaseline(fmt.Sprintf("%d workflows, started in batches", executions), flows, func(o workflowOutcome) float64 { return o.batched })
 	printOverBaseline("The same, started one by one", flows, func(o workflowOutcome) float64 { return o.singly })
 	printOverBaseline("One workflow alone", flows, func(o workflowOutcome) float64 { return o.alone })
@@ -35,7 +45,8 @@ func againstBaseline(ctx context.Context, r *rig) error {
 	return nil
 }
 
-// inTurnsWithBaseline returns the baseline's runs, and then those of the binary that is measured.
+// inTurnsWithBaseline returns the baseline's runs, and then those of the binary that is measured. The baseline goes first,
+// and so makes the fleet's database, which the newer binary can migrate.
 func inTurnsWithBaseline[Run any](r *rig, run func() (Run, error)) ([][]Run, error) {
 	measured := r.binary
 

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -31,6 +32,7 @@ var measures = []measure{
 	{"burst-kafka", kafkaBurst},
 	{"burst-holds", burstAmongHolds},
 	{"emergency-stop", emergencyStop},
+	{"storm", storm},
 	{"burst-limits", burstAmongLimits},
 	{"limit-refill", limitRefill},
 	{"forecast", forecastWeek},
@@ -38,6 +40,7 @@ var measures = []measure{
 	{"steady-crowd", crowdedSteady},
 	{"idle-latency", idleLatency},
 	{"full-tables", fullTables},
+	{"overview", overview},
 	{"workflow-throughput", workflowThroughput},
 	{"workflow-latency", workflowLatency},
 	{"workflow-sleep", workflowSleep},
@@ -46,23 +49,32 @@ var measures = []measure{
 	{"workflow-fan-out", workflowFanOut},
 }
 
-func main() {
-	var names []string
-	for _, m := range measures {
+func namesOf(some []measure) (names []string) {
+	for _, m := range some {
 		names = append(names, m.name)
 	}
 
+	return names
+}
+
+func main() {
 	var r rig
 
-	wanted := flag.String("measure", strings.Join(names, ","), "the measures to take, with commas between them")
+	wanted := flag.String("measure", "", "the measures to take, with commas between them (default all): "+strings.Join(namesOf(measures), ","))
 	flag.StringVar(&r.binary, "dakik", "../dakik", "the binary to measure")
-	flag.StringVar(&r.baseline, "baseline", "", "an older binary to compare it with, in place of the measures")
+	flag.StringVar(&r.baseline, "baseline", "", "an older binary to compare it with, in these measures: "+strings.Join(namesOf(baselineMeasures), ","))
 	flag.IntVar(&r.runs, "runs", 5, "how many runs each median is taken over")
 	flag.BoolVar(&r.short, "short", false, "do a tenth of the work in each run")
 	flag.BoolVar(&r.verbose, "verbose", false, "tell what a profiler needs: each server's pid and database, and when a burst is due")
 	flag.Parse()
 
-	only := strings.Split(*wanted, ",")
+	offered := measures
+	if r.baseline != "" {
+		offered = baselineMeasures
+	}
+
+	names := namesOf(offered)
+	only := strings.Split(cmp.Or(*wanted, strings.Join(names, ",")), ",")
 	unknown := func(name string) bool { return !slices.Contains(names, name) }
 
 	if flag.NArg() > 0 || r.runs < 1 || slices.ContainsFunc(only, unknown) {
@@ -70,13 +82,13 @@ func main() {
 		os.Exit(2)
 	}
 
-	if err := run(&r, only); err != nil {
+	if err := run(&r, offered, only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(r *rig, only []string) (err error) {
+func run(r *rig, offered []measure, only []string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
@@ -90,10 +102,10 @@ func run(r *rig, only []string) (err error) {
 	fmt.Printf("%s, %d cores, %s; medians of %d runs, with their ranges\n", runtime.Version(), runtime.NumCPU(), database, r.runs)
 
 	if r.baseline != "" {
-		return againstBaseline(ctx, r)
+		fmt.Printf("\nTime taken, over that of %s\n", r.baseline)
 	}
 
-	for _, m := range measures {
+	for _, m := range offered {
 		if !slices.Contains(only, m.name) {
 			continue
 		}

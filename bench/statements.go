@@ -7,15 +7,16 @@ import (
 )
 
 // All that the measures know of Dakik's tables and River's is in this file.
-// Only awaitNoneInFlight and awaitEnd run while a clock does.
+// Only awaitNoneInFlight, awaitAllEnded and awaitEnd run while a clock does.
 
 const (
 	jobsTable  = "automation_jobs"
+	runsTable  = "automation_job_runs"
 	riverTable = "river_job"
 )
 
 // growingTables are those that a dispatch reads or writes, and that grow with the fleet.
-var growingTables = []string{jobsTable, "automation_job_runs", "events"}
+var growingTables = []string{jobsTable, runsTable, "events"}
 
 // adopt records a copy's own identity in it. A server would otherwise take it for a restored backup, and stop everything.
 // An old baseline has no such record.
@@ -65,13 +66,27 @@ func (d *database) copyJobs(ctx context.Context, devices, copies int) error {
 
 // copyRuns repeats every run on each of that many earlier days.
 func (d *database) copyRuns(ctx context.Context, days int) error {
-	const earlier = "(scheduled_at - copy * interval '24 hours')"
+	return d.copyRows(ctx, runsTable, days, scheduledEarlier(24))
+}
 
-	return d.copyRows(ctx, "automation_job_runs", days, map[string]string{
+// copyRunsWithoutFaults repeats the runs of that many hours in the hours before. Holds have ended every other copy, and the rest are acked.
+func (d *database) copyRunsWithoutFaults(ctx context.Context, hours, copies int) error {
+	changes := scheduledEarlier(hours)
+	changes["status"] = "CASE WHEN copy % 2 = 0 THEN 'acked' ELSE 'failed' END"
+	changes["error_code"] = "CASE WHEN copy % 2 = 1 THEN 'ON_HOLD' END"
+
+	return d.copyRows(ctx, runsTable, copies, changes)
+}
+
+// scheduledEarlier are the changes that put each copy of a run that many hours before the last.
+func scheduledEarlier(hours int) map[string]string {
+	earlier := fmt.Sprintf("(scheduled_at - copy * interval '%d hours')", hours)
+
+	return map[string]string{
 		"scheduled_at": earlier,
 		"idempotency_key": `job_id || ':' ||
 			replace(to_char(` + earlier + ` AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'), '.000000', '')`,
-	})
+	}
 }
 
 // awaitRuns returns once there are that many runs.
@@ -84,7 +99,76 @@ func (d *database) awaitRuns(ctx context.Context, count int) error {
 func (d *database) awaitNoneInFlight(ctx context.Context) error {
 	return d.await(ctx, 20*time.Millisecond,
 		`SELECT (SELECT device_id FROM automation_job_runs WHERE status = 'sent' ORDER BY device_id LIMIT 1) IS NULL`,
-		`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_sort', 'off', true)`)
+		byIndex)
+}
+
+const byIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_sort', 'off', true)`
+
+// retryOnce gives every job that timeout and one retry.
+func (d *database) retryOnce(ctx context.Context, timeout, delay time.Duration) error {
+	_, err := d.Exec(ctx, `UPDATE automation_jobs SET ack_timeout_ns = $1, retry = jsonb_build_object('delays_ns', ARRAY[$2::bigint])`,
+		timeout.Nanoseconds(), delay.Nanoseconds())
+	if err != nil {
+		return err
+	}
+
+	return d.run(ctx, "VACUUM "+jobsTable)
+}
+
+// awaitAllEnded returns once no run is open and no job is due. It reads on only if the cheaper index is empty.
+func (d *database) awaitAllEnded(ctx context.Context) error {
+	return d.await(ctx, 500*time.Millisecond, `SELECT
+		(SELECT device_id FROM automation_job_runs WHERE status = 'sent' ORDER BY device_id LIMIT 1) IS NULL AND
+		(SELECT device_id FROM automation_job_runs WHERE status = 'queued' ORDER BY device_id LIMIT 1) IS NULL AND
+		NOT EXISTS (SELECT FROM automation_jobs WHERE next_run_at <= now())`, byIndex)
+}
+
+// readStorm fails unless that many runs have timed out twice and failed.
+func (d *database) readStorm(ctx context.Context, runs int) (marks stormMarks, err error) {
+	var lost int
+
+	err = d.QueryRow(ctx, `
+		SELECT count(*), min(timed_out_at), max(timed_out_at), max(sent_at), max(updated_at)
+		FROM automation_job_runs, CAST(attempts -> 0 -> 'answer' ->> 'at' AS timestamptz) timed_out_at
+		WHERE status = 'failed' AND error_code = 'ACK_TIMEOUT' AND attempt = 2`).
+		Scan(&lost, &marks.firstTimeout, &marks.lastTimeout, &marks.lastRetry, &marks.lastEnding)
+
+	if err == nil && lost != runs {
+		err = fmt.Errorf("%d runs have timed out twice, and it should be %d", lost, runs)
+	}
+
+	return marks, err
+}
+
+// awaitReportsTaken returns once the alerts have all that was reported.
+func (d *database) awaitReportsTaken(ctx context.Context) error {
+	return d.await(ctx, 200*time.Millisecond, "SELECT NOT EXISTS (SELECT FROM alert_reports)")
+}
+
+// addAlertItems gives half of the items to the open alert of lost runs, which it returns, and the rest to resolved ones of 100 each.
+func (d *database) addAlertItems(ctx context.Context, count int) (open int64, err error) {
+	err = d.QueryRow(ctx, `
+		WITH grown AS (
+			UPDATE alerts SET open_count = open_count + $1, total_count = total_count + $1 WHERE cause = 'run_lost' RETURNING *
+		), resolved AS (
+			INSERT INTO alerts (cause, arguments, revision, total_count, example_ids, opened_at, resolved_at)
+			SELECT cause, arguments, revision + 1, 100, example_ids, opened_at, now() FROM grown, generate_series(1, $1 / 100) RETURNING *
+		), added AS (
+			INSERT INTO alert_items (alert_id, key, name, device_id, record_id, error_code, detail, opened_at, opened_revision, resolved_at, resolved_revision)
+			SELECT id, 'copy-' || n, '', $2, n, 'DRY', 'PUMP_START', opened_at, 1, resolved_at, CASE WHEN resolved_at IS NOT NULL THEN revision END
+			FROM (SELECT *, $1 AS items FROM grown UNION ALL SELECT *, 100 FROM resolved) alert, generate_series(1, items) n
+		)
+		SELECT id FROM grown`, count/2, deviceName(0)).Scan(&open)
+
+	return open, err
+}
+
+// addAuditEntries repeats the first entry.
+func (d *database) addAuditEntries(ctx context.Context, count int) error {
+	_, err := d.Exec(ctx, `INSERT INTO audit_entries (actor_id, actor, action, resource, created_at)
+		SELECT actor_id, actor, action, resource, created_at FROM (SELECT * FROM audit_entries ORDER BY id LIMIT 1) first, generate_series(1, $1)`, count)
+
+	return err
 }
 
 // verifyRuns fails unless that many runs are acked, and that many others are not.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -20,17 +21,25 @@ const (
 
 type listRequest = workflowv1.ListExecutionsRequest
 
-// question is a call to time. It fails unless the answer counts as many executions as it should.
+// question is a call to time. It fails unless the answer counts as many rows as it should.
 type question struct {
 	label string
 	ask   func(context.Context, *history) error
 }
 
-// workflowLists asks two servers the same, of which one has a history that is ten times as long.
 func workflowLists(ctx context.Context, r *rig) error {
+	nothing := func(*history, context.Context) error { return nil }
+
+	return compareHistories(ctx, r, "executions", nothing, func(begin time.Time) []question { return append(listQuestions(begin), statsQuestion(begin)) })
+}
+
+// compareHistories asks two servers the same, of which one has a history that is ten times as long.
+func compareHistories(
+	ctx context.Context, r *rig, rows string, fillMore func(*history, context.Context) error, questions func(begin time.Time) []question,
+) error {
 	billings := r.size(100)
 
-	fmt.Printf("\nMilliseconds for a first page or for statistics, at %d executions over at %d\n", 10*billings*billingSize, billings*billingSize)
+	fmt.Printf("\nMilliseconds for one call, at %d %s over at %d\n", 10*billings*billingSize, rows, billings*billingSize)
 
 	// The histories begin together, so that a period means the same in both.
 	begin := time.Now().Add(-time.Duration(10*billings+1) * billingEvery)
@@ -47,7 +56,11 @@ func workflowLists(ctx context.Context, r *rig) error {
 	}
 	defer long.stop()
 
-	for _, q := range append(listQuestions(begin), statsQuestion(begin)) {
+	if err := errors.Join(fillMore(short, ctx), fillMore(long, ctx)); err != nil {
+		return err
+	}
+
+	for _, q := range questions(begin) {
 		var onShort, onLong figures
 
 		for range r.runs {

@@ -26,6 +26,8 @@ type history struct {
 	*dakikFlows
 
 	billings int
+	// stormID is the open alert that fillOtherTables has made large.
+	stormID int64
 }
 
 // startHistory runs one real billing, moves it to begin, and copies it. The number of billings is a power of ten.
