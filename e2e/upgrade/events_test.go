@@ -44,7 +44,7 @@ func eventCursor(t *testing.T, d *deployment) check {
 
 		var missed []string
 
-		for _, event := range d.eventsAfter(t, seen[1].GetCursor(), "watched") {
+		for _, event := range d.nextEvents(t, seen[1].GetCursor(), 4, "watched") {
 			run := max(event.GetCommandRequested().GetCommand().GetRunId(), event.GetJobCompleted().GetId())
 			missed = append(missed, fmt.Sprintln(event.GetType(), run))
 		}
@@ -54,6 +54,28 @@ func eventCursor(t *testing.T, d *deployment) check {
 			fmt.Sprintln("automation.command.requested.v1", onToday), fmt.Sprintln("automation.job.completed.v1", onToday),
 		}, missed)
 	}
+}
+
+// nextEvents reads at least that many of a device's events after the cursor.
+func (d *deployment) nextEvents(t *testing.T, cursor int64, count int, device string) (events []*automationv1.Event) {
+	t.Helper()
+
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
+	defer cancel()
+
+	stream, err := d.Automation.WatchEvents(ctx, &automationv1.WatchEventsRequest{Cursor: new(cursor), DeviceIds: []string{device}})
+	require.NoError(t, err)
+
+	defer stream.Close()
+
+	for len(events) < count {
+		message, err := stream.Receive()
+		require.NoError(t, err)
+
+		events = append(events, message.GetEvents()...)
+	}
+
+	return events
 }
 
 // eventsAfter reads from the cursor to the present end of the log.

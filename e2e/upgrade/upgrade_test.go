@@ -58,7 +58,7 @@ func TestWorkThatWaitsForATime(t *testing.T) {
 	checks := setUp(t, d,
 		dayPartlySent,
 		directCommandQueuedUnderAHold, stopThatHasNotReachedEveryDevice,
-		retriesOfJobsThatHaveEnded, jobsDueSoon, quartzExpressionDueSoon, retryDueSoon, ackTimeoutDueSoon, waitingRunExpiringSoon,
+		retriesOfJobsThatHaveEnded, jobsDueSoon, quartzExpressionDueSoon, retryDueSoon, retryThatIsLost, ackTimeoutDueSoon, waitingRunExpiringSoon,
 		sleepEndingSoon, taskRetryDueSoon, taskTimeoutDueSoon, workflowScheduleDueSoon, scheduleInputThatIsRefusedToday,
 	)
 
