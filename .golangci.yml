@@ -36,6 +36,7 @@ linters:
           files:
             - "**/internal/{attempt,clock,column,list,schedule,sleep,spreadsheet}/**"
             - "**/internal/alert/cause/**"
+            - "**/internal/subscription/{message,pace}/**"
             - "**/internal/continuity/review/**"
             - "**/internal/api/{apierror,convert,fieldmask,page,scope,storable}/**"
             - "**/internal/automation/{command,devicedef,devicefile,forecast,holdfile,importfile,jobdef,jobfile,run,usage}/**"

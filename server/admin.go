@@ -13,6 +13,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/alert"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/auth"
+	"github.com/dakik-dev/dakik/internal/subscription"
 )
 
 // adminHandler serves AdminService.
@@ -20,14 +21,13 @@ type adminHandler struct {
 	*auth.Keys
 	*audit.Trail
 	*alert.Service
-	pendingSubscriptions
+	*subscriptions
 
 	config Config
 }
 
-type pendingSubscriptions struct {
-	adminv1connect.UnimplementedAdminServiceHandler
-}
+// subscriptions lets a second Service be embedded.
+type subscriptions = subscription.Service
 
 func (h adminHandler) WatchAlerts(
 	ctx context.Context, request *adminv1.WatchAlertsRequest, stream adminv1connect.AdminServiceWatchAlertsServerStream,

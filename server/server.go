@@ -34,6 +34,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/subscription"
 	"github.com/dakik-dev/dakik/internal/workflow"
 	"github.com/dakik-dev/dakik/server/internal/codec"
 	"github.com/dakik-dev/dakik/server/internal/httpauth"
@@ -65,6 +66,7 @@ type Config struct {
 	Automation    *automation.Service
 	Brokers       *broker.Service
 	Notification  *notification.Service
+	Subscriptions *subscription.Service
 	Workflow      *workflow.Service
 	// OIDC is nil if there is no provider.
 	OIDC *oidc.Provider
@@ -99,7 +101,8 @@ func New(serving context.Context, config Config) http.Handler {
 	)
 	adminv1connect.RegisterSignInServiceHandler(api,
 		signInHandler{authenticator: config.Authenticator, guard: guard, mail: config.Notification, oidcAvailable: config.OIDC != nil})
-	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, Service: config.Alerts, config: config})
+	adminv1connect.RegisterAdminServiceHandler(api,
+		adminHandler{Keys: config.Keys, Trail: config.Trail, Service: config.Alerts, subscriptions: config.Subscriptions, config: config})
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{Service: config.Automation})
 	automationv1connect.RegisterDeviceServiceHandler(api, deviceHandler{Service: config.Automation})
 	automationv1connect.RegisterGatewayServiceHandler(api, gatewayHandler{Service: config.Automation, polls: polls})

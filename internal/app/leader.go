@@ -11,12 +11,15 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/clock"
 	"github.com/dakik-dev/dakik/internal/continuity"
+	"github.com/dakik-dev/dakik/internal/subscription"
 	"github.com/dakik-dev/dakik/internal/workflow"
 	"github.com/dakik-dev/dakik/scheduler"
 )
 
 // Lead stands for election, and runs the leader's loops and duties whenever it is elected, until ctx ends.
 func (r *Replica) Lead(ctx context.Context) error {
+	defer r.Subscriptions.Wait()
+
 	loops := []scheduler.Loop{
 		{Name: "workflow-timers", Topics: []string{workflow.TimerTopic}, Pass: r.Workflow.FireTimers},
 		{Name: "workflow-schedules", Topics: []string{workflow.ScheduleTopic}, Pass: r.Workflow.StartScheduled},
@@ -24,6 +27,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 		{Name: "workflow-wakeups", Topics: []string{workflow.WakeupTopic}, Pass: r.Workflow.ProcessWakeups},
 		{Name: "workflow-bulk", Topics: []string{workflow.BulkTopic}, Pass: r.Workflow.RunBulkOperations},
 		{Name: "alerts", Pass: r.Alerts.Pass},
+		{Name: "subscriptions", Topics: []string{subscription.Topic}, Pass: r.Subscriptions.Pass},
 	}
 
 	for shard := range int16(automation.Shards) {
@@ -92,6 +96,7 @@ func (r *Replica) Purge(ctx context.Context) error {
 		purge(r.config.Retention.Runs, r.Automation.PurgeUsage),
 		purge(r.config.Retention.Runs, r.Alerts.Purge),
 		purge(r.config.Retention.Executions, r.Workflow.Purge),
+		r.Subscriptions.Purge(ctx),
 		purge(r.config.Retention.Events, r.Brokers.PurgeEvents),
 		purge(r.config.Retention.Audit, r.trail.Purge),
 		r.Authenticator.Purge(ctx),

@@ -25,6 +25,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/sleep"
+	"github.com/dakik-dev/dakik/internal/subscription"
 	"github.com/dakik-dev/dakik/internal/workflow"
 	"github.com/dakik-dev/dakik/server"
 )
@@ -39,6 +40,7 @@ type Replica struct {
 	Automation    *automation.Service
 	Brokers       *broker.Service
 	Notification  *notification.Service
+	Subscriptions *subscription.Service
 	Workflow      *workflow.Service
 
 	config   Config
@@ -75,13 +77,20 @@ func New(config Config) *Replica {
 		DB: config.DB, Listener: r.listener, Events: r.events, Devices: r.Automation,
 		Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
+
+	mail := traceMail(config.Mail, config.Traces)
 	r.Notification = notification.New(notification.Config{
-		Setup: traceMail(config.Mail, config.Traces), DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
+		Setup: mail, DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 		PublicURL: config.PublicURL, OptOutLinks: config.OptOutLinks, Tick: config.MailTick, Authenticator: r.Authenticator,
 	})
 	r.Alerts = alert.New(alert.Config{DB: config.DB, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics})
+	r.Subscriptions = subscription.New(subscription.Config{
+		DB: config.DB, Alerts: r.Alerts, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
+		PublicURL: config.PublicURL, Mailer: mail.Mailer, From: mail.From,
+	})
 	r.Alerts.AddChecks(slices.Concat(
-		r.Automation.AlertChecks(), r.Workflow.AlertChecks(), r.Notification.AlertChecks(), r.Brokers.AlertChecks(), r.databaseChecks())...)
+		r.Automation.AlertChecks(), r.Workflow.AlertChecks(), r.Notification.AlertChecks(), r.Brokers.AlertChecks(),
+		r.Subscriptions.AlertChecks(), r.databaseChecks())...)
 
 	return r
 }
@@ -100,6 +109,7 @@ func (r *Replica) Handler(serving context.Context) http.Handler {
 		Automation:    r.Automation,
 		Brokers:       r.Brokers,
 		Notification:  r.Notification,
+		Subscriptions: r.Subscriptions,
 		Workflow:      r.Workflow,
 		Logger:        r.config.Logger,
 		Metrics:       r.metrics,

@@ -22,6 +22,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/subscription"
 	"github.com/dakik-dev/dakik/internal/workflow"
 )
 
@@ -185,6 +186,7 @@ func invalidateLostIDs() *pgx.Batch {
 	workflow.SkipLostBulkIDs(batch)
 	notification.SkipLostIDs(batch)
 	alert.SkipLostIDs(batch)
+	subscription.SkipLostIDs(batch)
 	auth.WriteOff(batch)
 	eventlog.SkipPositions(batch)
 	broker.WriteOff(batch)

@@ -1,0 +1,60 @@
+// Package message words the changes of alerts for a program, a chat or a mailbox. It needs no database.
+package message
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+)
+
+// subscriptionsPath is the panel's page of subscriptions.
+const subscriptionsPath = "/subscriptions"
+
+// Message is what a subscription is told at one time.
+type Message struct {
+	Subscription string
+	Language     notificationv1.Language
+	PanelURL     string
+	// Events are in order, and already in the language. A test has none.
+	Events []*adminv1.AlertEvent
+	// At is when the last of them happened, or the test was asked for.
+	At time.Time
+}
+
+func (m Message) isTest() bool {
+	return len(m.Events) == 0
+}
+
+func (m Message) link(path string) string {
+	return strings.TrimRight(m.PanelURL, "/") + path
+}
+
+// JSON is the message as a WebhookMessage.
+func (m Message) JSON() ([]byte, error) {
+	encoded := &adminv1.WebhookMessage{
+		Type: "alerts.changed", Timestamp: timestamppb.New(m.At),
+		Data: &adminv1.WebhookData{Subscription: m.Subscription, Events: m.Events, PanelUrl: m.link("")},
+	}
+	if m.isTest() {
+		encoded.Type = "alerts.test"
+	}
+
+	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(encoded)
+	if err != nil {
+		return nil, err
+	}
+
+	// protojson's spaces differ from build to build, and another replica may make the next try.
+	var compact bytes.Buffer
+
+	err = json.Compact(&compact, text)
+
+	return compact.Bytes(), err
+}

@@ -1,0 +1,123 @@
+package message
+
+import (
+	"fmt"
+	"strings"
+
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/alert/cause"
+)
+
+// wording is one language's. Those with a verb of fmt take the subscription's name, unless they say otherwise.
+type wording struct {
+	code                                 string
+	critical, warning                    string
+	more, fewer, changed                 string
+	resolved, acknowledged, retriesEnded string
+	// added and removed take a list of items.
+	added, removed string
+	// retriesEndedNote is there because a failing device also resolves when its run is lost.
+	retriesEndedNote string
+	// others takes the number of the alerts that a subject leaves out.
+	others                    string
+	openedAt, resolvedAt      string
+	open, sentBy, manage      string
+	testSubject, testSentence string
+}
+
+var english = wording{
+	code: "en", critical: "Critical", warning: "Warning", more: "now more", fewer: "now fewer", changed: "changed",
+	resolved: "Resolved", acknowledged: "Acknowledged", retriesEnded: "Retries ended",
+	added: "New: %s.", removed: "No longer counted: %s.",
+	retriesEndedNote: "The command succeeded, was cancelled or was lost. A lost run has an alert of its own.",
+	others:           " (and %d more)", openedAt: "Opened", resolvedAt: "closed",
+	open: "Open in the panel", sentBy: "Dakik sent this for the subscription “%s”.", manage: "Subscriptions",
+	testSubject: "Test message", testSentence: "This is a test of the subscription “%s”. Dakik's alerts will arrive here.",
+}
+
+var turkish = wording{
+	code: "tr", critical: "Kritik", warning: "Uyarı", more: "arttı", fewer: "azaldı", changed: "değişti",
+	resolved: "Çözüldü", acknowledged: "Görüldü", retriesEnded: "Denemeler bitti",
+	added: "Yeni: %s.", removed: "Artık sayılmayan: %s.",
+	retriesEndedNote: "Komut başarılı oldu, iptal edildi ya da kaybedildi. Kaybedilen çalıştırmanın ayrı bir uyarısı olur.",
+	others:           " (ve %d uyarı daha)", openedAt: "Açılış", resolvedAt: "kapanış",
+	open: "Panelde aç", sentBy: "Dakik bu iletiyi “%s” aboneliği için gönderdi.", manage: "Abonelikler",
+	testSubject: "Deneme iletisi", testSentence: "Bu, “%s” aboneliğinin deneme iletisidir. Dakik'in uyarıları buraya gelecek.",
+}
+
+func (m Message) words() wording {
+	if m.Language == notificationv1.Language_LANGUAGE_TURKISH {
+		return turkish
+	}
+
+	return english
+}
+
+func isOpening(event *adminv1.AlertEvent) bool {
+	return strings.HasPrefix(event.GetType(), "alert.opened.")
+}
+
+func isResolution(event *adminv1.AlertEvent) bool {
+	return strings.HasPrefix(event.GetType(), "alert.resolved.")
+}
+
+func isCritical(event *adminv1.AlertEvent) bool {
+	return event.GetAlert().GetSeverity() == adminv1.AlertSeverity_ALERT_SEVERITY_CRITICAL
+}
+
+func endsRetries(event *adminv1.AlertEvent) bool {
+	return isResolution(event) && cause.Enum.Decode(event.GetAlert().GetCause()) == cause.DeviceFailing
+}
+
+// headline is the alert's state and its summary, as in "Critical, now more: 3 lost runs: pump-1, pump-2, pump-3".
+func (w wording) headline(event *adminv1.AlertEvent) string {
+	return w.state(event) + ": " + event.GetAlert().GetSummary()
+}
+
+func (w wording) state(event *adminv1.AlertEvent) string {
+	severity := w.warning
+	if isCritical(event) {
+		severity = w.critical
+	}
+
+	switch growth := event.GetAddedCount() - event.GetResolvedCount(); {
+	case endsRetries(event):
+		return w.retriesEnded
+	case isResolution(event) && event.GetAlert().GetAcknowledgedBy() != "":
+		return w.acknowledged
+	case isResolution(event):
+		return w.resolved
+	case isOpening(event):
+		return severity
+	case growth > 0:
+		return severity + ", " + w.more
+	case growth < 0:
+		return severity + ", " + w.fewer
+	default:
+		return severity + ", " + w.changed
+	}
+}
+
+// notes say what the headline does not: which items an update is about, and that the end of retries may be no good news.
+func (m Message) notes(event *adminv1.AlertEvent) (notes []string) {
+	words := m.words()
+
+	if endsRetries(event) {
+		return []string{words.retriesEndedNote}
+	}
+
+	if isOpening(event) || isResolution(event) {
+		return nil
+	}
+
+	if count := event.GetAddedCount(); count > 0 {
+		notes = append(notes, fmt.Sprintf(words.added, cause.Names(event.GetAlert(), event.GetAdded(), count, m.Language)))
+	}
+
+	if count := event.GetResolvedCount(); count > 0 {
+		notes = append(notes, fmt.Sprintf(words.removed, cause.Names(event.GetAlert(), event.GetResolved(), count, m.Language)))
+	}
+
+	return notes
+}
