@@ -37,9 +37,7 @@ test("the demo's link opens onto an overview full of life", async ({ page, link 
 
   const attention = page.getByRole("region", { name: "Needs attention" });
   await expect(attention).toContainText("The east main is being repaired");
-  await expect(attention).toContainText("1 execution is held");
-  await expect(attention).toContainText("2 executions await an approval");
-  await expect(attention).toContainText(/\d executions? failed/);
+  await expect(attention).toContainText(/1 execution of \S+ in need of an operator/);
   await expect(page.getByRole("region", { name: "Today's mail" })).toContainText("Excluded3");
   await expect(page.getByRole("group", { name: "Dispatch success" })).toContainText("100%");
   await expect(page.getByRole("figure", { name: "Drift" })).toBeVisible();

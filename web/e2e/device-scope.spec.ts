@@ -24,6 +24,7 @@ test("an operator of one farm works with its devices, and is offered nothing els
 
   await expect(page).toHaveURL("/devices");
   await expect(page.getByRole("navigation").getByRole("link")).toHaveText([
+    "Alerts",
     "Devices",
     "Jobs",
     "Runs",

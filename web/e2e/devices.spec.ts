@@ -70,6 +70,7 @@ test("a device is added, edited beside somebody else, given a new address and re
   await dialog.getByRole("combobox", { name: "Time zone" }).fill("Europe/Istanbul");
   await field("Labels").fill("farm=north, well=w07");
   await field("Name").fill("North");
+  await field("Alert when not heard from for").fill("1h30m");
   await checkLayout(page, "device-new");
   await press(page, "Add device");
   await expect(page).toHaveURL("/devices/import");
@@ -78,10 +79,13 @@ test("a device is added, edited beside somebody else, given a new address and re
     labels: { farm: "north", well: "w07" },
     timezone: "Europe/Istanbul",
     location: { latitude: 37.87, longitude: 32.49 },
+    maxSilence: { seconds: 5400n },
   });
+  await expect(page.getByRole("region", { name: "Details" })).toContainText("1 hr 30 mins");
 
   await press(page, "Edit");
   await field("Location").clear();
+  await field("Alert when not heard from for").clear();
   await dakik.device.updateDevice({ device: { id: "import", name: "Theirs" } });
   await press(page, "Save");
   await press(page, "Bring in their changes");
@@ -90,6 +94,7 @@ test("a device is added, edited beside somebody else, given a new address and re
   await expect(dialog).toBeHidden();
   expect((await stored())?.name).toBe("Theirs");
   expect((await stored())?.location).toBeUndefined();
+  expect((await stored())?.maxSilence).toBeUndefined();
 
   await press(page, "Replace the address");
   await field("Address").fill("imei-1");

@@ -143,7 +143,8 @@ test("an emergency stop shows a device that is away as unconfirmed everywhere, u
 
   await checkLayout(page, "device-held");
   await page.goto("/");
-  await page.getByRole("link", { name: "1 device has not confirmed hold" }).click();
+  await page.getByRole("link", { name: "1 hold is in force" }).click();
+  await page.getByRole("link", { name: "Emergency stop" }).click();
 
   await fakeDevices.answer(toAway);
   const close = await fakeDevices.nextCommand();

@@ -5,6 +5,14 @@ import { encodePayload, PumpStartSchema, Role } from "@dakik/client";
 import { GetStatusResponseSchema } from "@dakik/client/admin/v1/admin_service";
 import { ScheduleType } from "@dakik/client/automation/v1/job";
 import { checkLayout, expect, test } from "./fixtures";
+import { completeTasks } from "./fixtures/workflows";
+
+const dailyStop = {
+  deviceId: "pump-1",
+  scheduleType: ScheduleType.INTERVAL,
+  scheduleExpr: "1d",
+  commandType: "PUMP_STOP",
+};
 
 test("a new installation is told what to do first, and then that all is well", async ({ open, dakik }) => {
   const page = await open(Role.ADMIN, "/");
@@ -14,9 +22,7 @@ test("a new installation is told what to do first, and then that all is well", a
   await expect(page.getByRole("region", { name: "Leader" })).toContainText("Keeping the clock");
   await checkLayout(page, "overview-new");
 
-  await dakik.automation.createJob({
-    job: { deviceId: "pump-1", scheduleType: ScheduleType.INTERVAL, scheduleExpr: "1d", commandType: "PUMP_STOP" },
-  });
+  await dakik.automation.createJob({ job: dailyStop });
 
   await expect(page.getByText("Nothing needs attention")).toBeVisible();
   await expect(page.getByRole("group", { name: "Dispatch success" })).toContainText("No data");
@@ -51,21 +57,23 @@ test("what goes wrong appears by itself, and links to where it is dealt with", a
     retry: {},
   });
 
-  const steps = [{ name: "sign", action: { case: "wait", value: { signal: "approval" } } } as const];
-  await dakik.workflow.applyWorkflow({ workflow: { name: "purchase", holdOnFailure: true, steps } });
-  const { execution: waiting } = await dakik.workflow.startExecution({ workflow: "purchase" });
-  const { execution: rejected } = await dakik.workflow.startExecution({ workflow: "purchase" });
-  await dakik.workflow.signalExecution({ id: rejected?.id, signal: "approval", reject: true });
+  const steps = [{ name: "charge", action: { case: "task", value: { handler: "charge" } } } as const];
+  await dakik.workflow.applyWorkflow({ workflow: { name: "billing", steps } });
+  const { execution: failed } = await dakik.workflow.startExecution({ workflow: "billing" });
+  await completeTasks(dakik, ["charge"], { error: { code: "CARD_DECLINED", permanent: true } });
   await dakik.device.createDevice({ device: { id: "pump-2" } });
   const { hold } = await dakik.automation.createHold({ hold: { deviceIds: ["pump-2"], reason: "<b>rain</b>" } });
 
-  await expect(link("1 run has an unknown outcome")).toBeVisible();
-  await expect(link("deaf-pump")).toHaveAttribute("href", `/runs/${run?.id}`);
-  await expect(link("1 run failed")).toHaveAttribute("href", "/runs?status=failed");
-  await expect(link("Dispatch success misses its target")).toBeVisible();
-  await expect(link("1 execution is held")).toHaveAttribute("href", "/executions?status=HELD");
-  await expect(link("1 execution awaits")).toBeVisible();
-  await expect(link(`purchase #${waiting?.id}`)).toHaveAttribute("href", `/executions/${waiting?.id}`);
+  await expect(link("1 lost run: deaf-pump")).toHaveAttribute("href", /^\/alerts\/\d+$/);
+  await expect(link("deaf-pump").last()).toHaveAttribute("href", `/runs/${run?.id}`);
+  await expect(link("1 failed execution of billing")).toBeVisible();
+  await expect(link(`#${failed?.id}`).last()).toHaveAttribute("href", `/executions/${failed?.id}`);
+  await expect(link("Go to the executions")).toHaveAttribute(
+    "href",
+    "/executions?workflow=billing&code=CARD_DECLINED&status=FAILED",
+  );
+  await expect(link("Dispatch success misses its target")).toHaveAttribute("href", "/runs?status=failed");
+  await expect(page.getByRole("button", { name: "Acknowledge" })).toHaveCount(0);
   await expect(page.getByText("<b>rain</b>")).toBeVisible();
   await expect(page.getByRole("group", { name: "Dispatch success" })).toContainText("0%Missed");
   await expect(page.getByRole("figure", { name: "Runs" })).toBeVisible();
@@ -76,23 +84,26 @@ test("what goes wrong appears by itself, and links to where it is dealt with", a
 
   await dakik.automation.releaseHold({ id: hold?.id });
   await expect(link("hold is in force")).toBeHidden();
-
-  // A search for failed runs can be long, so it waits for the next failure.
-  const searches: string[] = [];
-  page.on("request", (request) => request.url().endsWith("AutomationService/ListRuns") && searches.push(request.url()));
-  await page.waitForResponse(/GetStatus/);
-  await page.waitForResponse(/GetStatus/);
-  expect(searches).toEqual([]);
 });
 
-test("a missing leader is told, and all is not called well while a list fails", async ({ open, page, dakik }) => {
-  await dakik.automation.sendCommand({ deviceId: "pump-1", commandType: "PUMP_STOP" });
-  await page.route(/ListHolds/, (route) => route.abort());
+test("a missing leader is told, and all is not called well while the alerts cannot be read", async ({
+  open,
+  page,
+  dakik,
+}) => {
+  const calm = page.getByText("Nothing needs attention");
+
+  await dakik.automation.createJob({ job: dailyStop });
+  await page.route(/ListAlerts/, (route) => route.abort());
   await open(Role.ADMIN, "/");
 
   await expect(page.getByRole("region", { name: "Needs attention" })).toContainText("This could not be loaded");
-  await page.unroute(/ListHolds/);
-  await expect(page.getByText("Nothing needs attention")).toBeVisible();
+  await page.unroute(/ListAlerts/);
+  await expect(calm).toBeVisible();
+  await page.route(/ListAlerts/, (route) => route.abort());
+  await expect(page.getByText("This may be out of date.")).toBeVisible();
+  await expect(calm).toBeHidden();
+  await page.unroute(/ListAlerts/);
 
   // A lone replica always leads, so its answer is edited.
   await page.route(/GetStatus/, async (route) => {
@@ -104,6 +115,7 @@ test("a missing leader is told, and all is not called well while a list fails", 
   });
 
   await expect(page.getByRole("link", { name: "No replica keeps the clock" })).toBeVisible();
+  await expect(calm).toBeHidden();
   await page.unrouteAll({ behavior: "wait" });
 });
 
@@ -121,7 +133,7 @@ const withBrokenBroker = test.extend({
 withBrokenBroker("a broker that hangs up is shown as down", async ({ open }) => {
   const page = await open(Role.VIEWER, "/");
 
-  await expect(page.getByRole("link", { name: "Results cannot be read from MQTT" })).toBeVisible();
+  await expect(page.getByRole("link", { name: /failing connections? to .*mqtt/ })).toBeVisible();
   await expect(page.getByRole("region", { name: "Brokers" })).toContainText("Down");
   await checkLayout(page, "overview-broker");
 });

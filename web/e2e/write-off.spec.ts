@@ -44,6 +44,6 @@ test("a write-off signs everybody out, and its notice leads through the steps un
   await page.goBack();
 
   await follow("Mail settings", "Switch sending on", "Switch sending on");
-  await expect(page.getByRole("link", { name: "1 execution is held" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "1 execution of irrigation in need of an operator" })).toBeVisible();
   await expect(notice).toBeHidden();
 });

@@ -4,36 +4,36 @@ import "golang.org/x/text/language"
 
 var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", several: "(çeşitli)", phrases: map[Cause]phrases{
 	DeviceFailing: {
-		one:    "Komutu başarısız olan {count} cihaz",
+		one:    "Hata veren {count} cihaz",
 		advice: "Dakik denemeyi sürdürüyor. Cihazı kontrol edin; komut geç gitmemeliyse çalıştırmayı iptal edin.",
 	},
 	RunLost: {
-		one:    "Kaybedilen {count} çalıştırma",
-		advice: "Yanıtsız kalan bir komut uygulanmış olabilir; cihazı kontrol edin. Hâlâ gerekiyorsa yeniden gönderin, sonra bu uyarıyı görüldü olarak işaretleyin.",
+		one:    "Yapılamayan {count} çalıştırma",
+		advice: "Yanıtsız kalan bir komut uygulanmış olabilir; cihazı kontrol edin. Komut hâlâ gerekiyorsa yeniden gönderin, sonra bu uyarıyı görüldü olarak işaretleyin.",
 	},
 	StopUnconfirmed: {
 		one:    "{hold} numaralı bekletmeyi doğrulamayan {count} cihaz",
-		advice: "Doğrulamayan bir cihaz hâlâ açık olabilir. Birinin gidip kapatmasını sağlayın.",
+		advice: "Doğrulamayan bir cihaz hâlâ açık olabilir. Birini gönderip yerinde kapattırın.",
 	},
 	DeviceSilent: {
-		one:    "Haber alınamayan {count} cihaz",
+		one:    "Sessiz kalan {count} cihaz",
 		advice: "Cihazın elektriğini ve bağlantısını kontrol edin.",
 	},
 	ExecutionFailed: {
 		one:    "{workflow} iş akışında {error_code} hatasıyla başarısız olan {count} yürütme",
-		advice: "Nedeni giderip yeniden sürün ya da böyle kalacaklarsa bu uyarıyı görüldü olarak işaretleyin.",
+		advice: "Sorunu giderip yeniden yürütün. Böyle kalacaklarsa bu uyarıyı görüldü olarak işaretleyin.",
 	},
 	ExecutionNeedsOperator: {
-		one:    "{workflow} iş akışında {error_code} hatasıyla operatör bekleyen {count} yürütme",
-		advice: "Bu yürütmeler bekletiliyor ya da geri almayı bitiremiyor. Nedeni giderip yeniden sürün ya da iptal edin.",
+		one:    "{workflow} iş akışında {error_code} hatası yüzünden operatör bekleyen {count} yürütme",
+		advice: "Bu yürütmeler askıda ya da geri alınırken takıldı. Sorunu giderip yeniden yürütün ya da iptal edin.",
 	},
 	NoWorker: {
-		one:    "Görevleri bekleyen ama işçisi olmayan {count} işleyici",
-		advice: "İşleyici için bir işçi başlatın ya da adının iş akışındaki gibi yazıldığını kontrol edin.",
+		one:    "İşleyici bekleyen {count} iş türü",
+		advice: "Bu işi alacak bir işleyici başlatın ya da işin adının iş akışındaki gibi yazıldığını kontrol edin.",
 	},
 	ScheduleBlocked: {
-		one:    "Tıkanan {count} zamanlama",
-		advice: "Son yürütmesi sürerken zamanlama yenisini başlatmaz. O yürütmenin neyi beklediğine bakın ya da onu iptal edin.",
+		one:    "Takılan {count} zamanlama",
+		advice: "Zamanlama, son yürütmesi bitmeden yenisini başlatmaz. O yürütmenin neyi beklediğine bakın ya da onu iptal edin.",
 	},
 	OccurrenceMissed: {
 		one:    "İş akışı zamanlamalarında {count} boşluk",
@@ -41,10 +41,10 @@ var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", several: 
 	},
 	NoGateway: {
 		one:    "Komutlarını hiçbir ağ geçidinin almadığı {count} cihaz",
-		advice: "Bu komutları alan bir ağ geçidi de bir mesaj aracısı da yok. Ağ geçidini başlatın ya da hangi cihazlara baktığını kontrol edin.",
+		advice: "Bu komutları alacak ne bir ağ geçidi ne de bir mesaj aracısı var. Ağ geçidini başlatın ya da hangi cihazlara hizmet verdiğini kontrol edin.",
 	},
 	MailDutyFailing: {
-		one:    "Günlük e-postanın başarısız olan {count} görevi",
+		one:    "Günlük e-postanın hata veren {count} işi",
 		advice: "Dakik denemeyi sürdürüyor. Neyin düzeltileceği hata iletisinde yazıyor.",
 	},
 	MailDayLost: {
@@ -56,8 +56,8 @@ var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", several: 
 		advice: "Dakik bunları kendiliğinden yeniden göndermez. Günün sayfasından yeniden gönderin ya da bu uyarıyı görüldü olarak işaretleyin.",
 	},
 	BrokerDown: {
-		one:    "Çalışmayan {count} mesaj aracısı bağlantısı",
-		advice: "Komutlar aracıyı bekliyor ya da sonuçları gelmiyor. Neyin düzeltileceği hata iletisinde yazıyor.",
+		one:    "Kesilen {count} mesaj aracısı bağlantısı",
+		advice: "Komutlar mesaj aracısını bekliyor ya da sonuçları gelmiyor. Neyin düzeltileceği hata iletisinde yazıyor.",
 	},
 	BrokerWarning: {
 		one:    "Mesaj aracısıyla ilgili {count} sorun",
@@ -65,14 +65,14 @@ var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", several: 
 	},
 	ClockJumped: {
 		one:    "Veritabanı saatinde sıçrama",
-		advice: "Saatin doğru olduğunu kontrol edin. Bir saat boyunca ona dayanarak hiçbir şey silinmez ya da iptal edilmez.",
+		advice: "Saatin doğru olduğunu kontrol edin. Bir saat boyunca bu saate güvenilerek hiçbir şey silinmez ya da iptal edilmez.",
 	},
 	WrittenOff: {
-		one:    "Veritabanının zamanda geri gitmesiyle kayıp sayılan süre",
-		advice: "Hiçbir şey iki kez yapılmasın diye her şey durduruldu. Sürdürme adımları genel bakış sayfasında.",
+		one:    "Veritabanının zamanda geriye gitmesiyle oluşan veri kaybı",
+		advice: "Hiçbir şey iki kez yapılmasın diye her şey durduruldu. Yapılacak adımlar Genel bakış sayfasında.",
 	},
 	SubscriptionFailing: {
-		one:    "İletilemeyen {count} abonelik",
-		advice: "Uyarılar birine ulaşmıyor. Alıcıyı düzeltin ve bir deneme iletisi gönderin.",
+		one:    "İletileri ulaşmayan {count} abonelik",
+		advice: "Uyarılar bazı alıcılara ulaşmıyor. Sorunu giderip bir deneme iletisi gönderin.",
 	},
 }}

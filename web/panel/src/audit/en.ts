@@ -21,6 +21,11 @@ export const en = {
   actions: {
     CreateApiKey: "Key created",
     RevokeApiKey: "Key revoked",
+    AcknowledgeAlert: "Alert acknowledged",
+    CreateSubscription: "Subscription created",
+    UpdateSubscription: "Subscription changed",
+    DeleteSubscription: "Subscription deleted",
+    TestSubscription: "Subscription tested",
     SignInWithKey: "Signed in with a key",
     SignInWithLink: "Signed in by a link",
     SignInWithOidc: "Signed in by OIDC",

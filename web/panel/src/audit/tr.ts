@@ -23,6 +23,11 @@ export const tr: typeof en = {
   actions: {
     CreateApiKey: "Anahtar oluşturuldu",
     RevokeApiKey: "Anahtar iptal edildi",
+    AcknowledgeAlert: "Uyarı görüldü olarak işaretlendi",
+    CreateSubscription: "Abonelik oluşturuldu",
+    UpdateSubscription: "Abonelik değiştirildi",
+    DeleteSubscription: "Abonelik silindi",
+    TestSubscription: "Aboneliğe deneme iletisi gönderildi",
     SignInWithKey: "Anahtarla giriş yapıldı",
     SignInWithLink: "Bağlantıyla giriş yapıldı",
     SignInWithOidc: "OIDC ile giriş yapıldı",

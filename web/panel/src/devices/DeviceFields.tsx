@@ -2,6 +2,7 @@ import { Textarea, TextInput } from "@mantine/core";
 import { type UseFormReturnType, useForm } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { parseDuration } from "../schedule/duration";
 import { ZoneInput } from "../schedule/ZoneInput";
 import { useIsScoped } from "../shared/access";
 import { parseLabels } from "../shared/labels";
@@ -11,9 +12,9 @@ import type { DeviceDraft } from "./draft";
 
 type DeviceForm = UseFormReturnType<DeviceDraft>;
 
-/** It checks only what the server never sees: a key that is given twice, and the location's spelling. */
+/** It checks only what the server never sees: a key that is given twice, and how a location or a duration is written. */
 export function useDeviceForm(initialValues: DeviceDraft): DeviceForm {
-  const { t } = useTranslation(["devices", "schedule"]);
+  const { t } = useTranslation(["devices", "jobs", "schedule"]);
 
   return useForm<DeviceDraft>({
     initialValues,
@@ -25,6 +26,7 @@ export function useDeviceForm(initialValues: DeviceDraft): DeviceForm {
         return key === undefined ? null : t("labelTwice", { key });
       },
       location: (text) => (text.trim() && !parseLocation(text) ? t("schedule:locationInvalid") : null),
+      max_silence: (text) => (text.trim() && !parseDuration(text.trim()) ? t("jobs:notDuration") : null),
     },
   });
 }
@@ -58,6 +60,13 @@ export function DeviceFields({ form }: { form: DeviceForm }): ReactNode {
       )}
       <ZoneInput label={t("timezone")} openOnFocus={false} {...form.getInputProps("timezone")} />
       <TextInput label={t("location")} description={t("schedule:locationHint")} {...form.getInputProps("location")} />
+      <TextInput
+        label={t("maxSilence")}
+        description={t("maxSilenceHint")}
+        autoCapitalize="none"
+        spellCheck={false}
+        {...form.getInputProps("max_silence")}
+      />
     </>
   );
 }

@@ -6,6 +6,7 @@ import { useTranslation } from "react-i18next";
 import { useCan, useIsScoped } from "../shared/access";
 import { Card } from "../shared/Card";
 import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
+import { formatDuration } from "../shared/format";
 import { locationText } from "../shared/location";
 import { Time } from "../shared/Time";
 import { LastSeen } from "./DeviceStatus";
@@ -18,7 +19,7 @@ export function DeviceProperties({ device }: { device: Device }): ReactNode {
   const scoped = useIsScoped();
   const [dialog, setDialog] = useState<"edit" | "replace" | "retire" | "restore">();
   const close = (): void => setDialog(undefined);
-  const { address, timezone, location } = device;
+  const { address, timezone, location, maxSilence } = device;
 
   // Somebody who is limited to some devices may not take one out of the reach of another's stop.
   const actions = (["edit", "replace", device.retired ? "restore" : "retire"] as const).filter(
@@ -40,6 +41,9 @@ export function DeviceProperties({ device }: { device: Device }): ReactNode {
       <DescriptionList>
         <DescriptionItem label={t("lastSeen")}>
           <LastSeen device={device} />
+        </DescriptionItem>
+        <DescriptionItem label={t("maxSilence")}>
+          {maxSilence?.seconds ? formatDuration(maxSilence) : "–"}
         </DescriptionItem>
         <DescriptionItem label={t("address")}>{address}</DescriptionItem>
         <DescriptionItem label={t("timezone")}>{timezone || "–"}</DescriptionItem>

@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { type Device, DeviceSchema } from "@dakik/client/automation/v1/device";
-import { type Label, labelText, parseLabels, sortedLabels } from "../shared/labels";
+import { durationText, parseDuration } from "../schedule/duration";
+import { type Label, labelsText, parseLabels } from "../shared/labels";
 import { locationText, parseLocation } from "../shared/location";
 
 /** A device as its form has it. The fields have the names that an update's mask takes. */
@@ -13,11 +14,15 @@ export interface DeviceDraft {
   timezone: string;
   /** Latitude and longitude in one text, as a map gives them. */
   location: string;
+  /** As `parseDuration` reads it; empty if the device is not expected to report. */
+  max_silence: string;
 }
 
 export const fieldPaths = { device: "" };
 
-export function draftOf({ id, name, labels, address, timezone, location }: Device = create(DeviceSchema)): DeviceDraft {
+export function draftOf(device: Device = create(DeviceSchema)): DeviceDraft {
+  const { id, name, labels, address, timezone, location, maxSilence } = device;
+
   return {
     id,
     name,
@@ -25,16 +30,13 @@ export function draftOf({ id, name, labels, address, timezone, location }: Devic
     address,
     timezone,
     location: locationText(location),
+    max_silence: maxSilence ? durationText(maxSilence) : "",
   };
 }
 
-function labelsText(labels: Record<string, string>): string {
-  return sortedLabels(labels)
-    .map((label) => labelText(label).replace(/[,;]/g, "\\$&"))
-    .join(", ");
-}
+export function deviceOf(draft: DeviceDraft, known: Label[] = []): Device {
+  const { id, name, labels, address, timezone, location } = draft;
 
-export function deviceOf({ id, name, labels, address, timezone, location }: DeviceDraft, known: Label[] = []): Device {
   return create(DeviceSchema, {
     id: id.trim(),
     name: name.trim(),
@@ -42,6 +44,7 @@ export function deviceOf({ id, name, labels, address, timezone, location }: Devi
     address: address.trim(),
     timezone: timezone.trim(),
     location: parseLocation(location),
+    maxSilence: parseDuration(draft.max_silence.trim()),
   });
 }
 

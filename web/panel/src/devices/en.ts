@@ -17,6 +17,8 @@ export const en = {
   addressHint: "What gateways and brokers call the device, with no space, /, + or #. If empty, its id.",
   timezone: "Time zone",
   location: "Location",
+  maxSilence: "Alert when not heard from for",
+  maxSilenceHint: "As in 15m, 1h30m or 2d. Leave it empty if the device does not report regularly.",
   lastSeen: "Last seen",
   neverSeen: "Never",
   registered: "Registered",

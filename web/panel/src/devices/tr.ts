@@ -20,6 +20,9 @@ export const tr: typeof en = {
     "Ağ geçitlerinin ve mesaj aracılarının cihaz için kullandığı ad. Boşluk, /, + ve # içeremez. Boşsa kimlik kullanılır.",
   timezone: "Saat dilimi",
   location: "Konum",
+  maxSilence: "Uyarı için sessizlik süresi",
+  maxSilenceHint:
+    "Bu kadar süre haber alınamazsa uyarı açılır. Örneğin 15m (dakika), 2h (saat) ya da 1d (gün). Cihaz düzenli haber vermiyorsa boş bırakın.",
   lastSeen: "Son görülme",
   neverSeen: "Hiç",
   registered: "Kayıt zamanı",

@@ -14,11 +14,12 @@ import { PagedTable } from "../shared/PagedTable";
 import { PageHeader } from "../shared/PageHeader";
 import { noLiveRefresh } from "../shared/queries";
 import { roleLabel } from "../shared/roles";
+import { SecretDialog } from "../shared/SecretDialog";
 import { StatusBadge } from "../shared/StatusBadge";
 import { Time } from "../shared/Time";
 import { CreateKeyDialog } from "./CreateKeyDialog";
+import { keyName } from "./keyName";
 import { RevokeDialog } from "./RevokeDialog";
-import { SecretDialog } from "./SecretDialog";
 
 const { createApiKey, listApiKeys, revokeApiKey } = AdminService.method;
 
@@ -76,7 +77,14 @@ export function KeysPage(): ReactNode {
       />
 
       {creating && <CreateKeyDialog onCreated={setCreated} onClose={() => setCreating(false)} />}
-      {created && <SecretDialog created={created} onClose={() => setCreated(undefined)} />}
+      {created && (
+        <SecretDialog
+          title={t("secret.title", { name: created.apiKey && keyName(created.apiKey) })}
+          secret={created.secret}
+          warning={t(created.secret ? "secret.once" : "secret.lost")}
+          onClose={() => setCreated(undefined)}
+        />
+      )}
       {revoking && <RevokeDialog apiKey={revoking} own={isOwn(revoking)} onClose={() => setRevoking(undefined)} />}
     </>
   );

@@ -12,8 +12,6 @@ export const en = {
     name: "Device labels",
     hint: "Limits an operator, a viewer or a gateway to the devices that have all of these, as in farm=north, crop=peach.",
     none: "No limit",
-    form: "Write each label as key=value, with commas between.",
-    twice: "{{key}} is there twice, and a label has one value.",
   },
   create: {
     open: "New key",
@@ -22,13 +20,8 @@ export const en = {
   },
   secret: {
     title: "The key for {{name}}",
-    label: "Secret",
     once: "Copy it now. Dakik keeps only its hash, and cannot show it again.",
     lost: "The key was created, but the answer with its secret never arrived. Revoke it and create another.",
-    copy: "Copy",
-    copied: "Copied",
-    copyFailed: "The browser would not copy it. Select it and copy it by hand.",
-    done: "Done",
   },
   revoke: {
     open: "Revoke",

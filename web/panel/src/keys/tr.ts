@@ -15,8 +15,6 @@ export const tr: typeof en = {
     name: "Cihaz etiketleri",
     hint: "Operatörü, izleyiciyi ya da ağ geçidini bu etiketlerin tümünü taşıyan cihazlarla sınırlar. Örnek: çiftlik=kuzey, ürün=şeftali",
     none: "Sınırsız",
-    form: "Her etiketi anahtar=değer biçiminde, aralarına virgül koyarak yazın.",
-    twice: "{{key}} iki kez yazılmış; bir etiketin tek değeri olur.",
   },
   create: {
     open: "Yeni anahtar",
@@ -25,13 +23,8 @@ export const tr: typeof en = {
   },
   secret: {
     title: "{{name}} için anahtar",
-    label: "Gizli değer",
     once: "Şimdi kopyalayın. Dakik yalnızca özetini saklar ve bir daha gösteremez.",
     lost: "Anahtar oluşturuldu, ancak gizli değerini taşıyan yanıt ulaşmadı. İptal edip yenisini oluşturun.",
-    copy: "Kopyala",
-    copied: "Kopyalandı",
-    copyFailed: "Tarayıcı kopyalamaya izin vermedi. Seçip elle kopyalayın.",
-    done: "Tamam",
   },
   revoke: {
     open: "İptal et",

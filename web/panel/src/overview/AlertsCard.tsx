@@ -1,95 +1,84 @@
+import { useQuery } from "@connectrpc/connect-query";
 import type { GetStatusResponse } from "@dakik/client/admin/v1/admin_service";
-import { NotificationService } from "@dakik/client/notification/v1/notification_service";
-import { Box, Group, Paper, Stack, Text, ThemeIcon, Title } from "@mantine/core";
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { Paper, Stack, Text, ThemeIcon, Title } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
-import { Check, CircleX, Clock, TriangleAlert } from "lucide-react";
+import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { useCan } from "../shared/access";
+import { AlertRow } from "../alerts/AlertRow";
+import { NoticeList, NoticeRow } from "../alerts/NoticeRow";
+import { useAlertActions } from "../alerts/useAlertActions";
+import { countText, useOpenAlerts } from "../alerts/useOpenAlerts";
 import { Card } from "../shared/Card";
 import { TextLink } from "../shared/links";
 import { QueryState } from "../shared/QueryState";
-import { findAlerts } from "./alerts";
-import type { OverviewAlert } from "./overviewAlert";
-import { type OverviewQueries, runningChecked } from "./useOverviewQueries";
+import { holdNotices, mailNotices, type Notice, replicaNotices, targetNotices } from "./notices";
+import type { TodayQuery } from "./useToday";
 
-const tones = {
-  bad: { color: "red", Icon: CircleX },
-  warning: { color: "orange", Icon: TriangleAlert },
-  waiting: { color: "violet", Icon: Clock },
-};
+const maxAlerts = 8;
 
 interface Props {
   status: GetStatusResponse;
-  queries: OverviewQueries;
+  today: TodayQuery;
   /** Shown in place of `AllClear`. */
   fallback?: ReactNode;
 }
 
-export function AlertsCard({ status, queries, fallback }: Props): ReactNode {
+export function AlertsCard({ status, today, fallback }: Props): ReactNode {
   const { t } = useTranslation("overview");
-  const can = useCan();
-  const alerts = findAlerts(status, queries, can(NotificationService.method.listRuns));
+  const actions = useAlertActions();
+  const open = useOpenAlerts();
+  const holds = useQuery(AutomationService.method.listHolds, { pageSize: 100, excludeUpcoming: true });
+  const alerts = open.data?.alerts ?? [];
 
-  // All is not called well while a list is missing.
-  const results: UseQueryResult<unknown, Error>[] = Object.values(queries);
-  const missing = results.find((query) => query.isEnabled && query.data === undefined);
-  const partial = Boolean(queries.running.data?.nextPageToken);
+  // What is wrong with a replica comes first, since the alerts may then be out of date.
+  const rows = [
+    ...[...replicaNotices(status)].map(noticeRow),
+    ...alerts.slice(0, maxAlerts).map((alert) => <AlertRow key={alert.id} alert={alert} actions={actions} />),
+    ...[...holdNotices(holds.data), ...mailNotices(today.data), ...targetNotices(status.targets)].map(noticeRow),
+  ];
 
-  if (alerts.length === 0 && !missing && !partial) {
-    return fallback || <AllClear />;
-  }
+  // All is not called well while an answer is missing or out of date, nor beneath the notice of a write-off.
+  const queries: UseQueryResult<unknown, Error>[] = [open, holds, today];
+  const unsure = queries.find((query) => query.isEnabled && (query.data === undefined || query.isError));
+  const calm = rows.length === 0 && !unsure;
 
   return (
     <>
-      <Card id="attention" title={t("attention.title")}>
-        <Stack gap="sm">
-          <Stack component="ul" gap="sm" m={0} p={0}>
-            {alerts.map((alert) => (
-              <Row key={alert.title} {...alert} />
-            ))}
-          </Stack>
+      {!calm && (
+        <Card
+          id="attention"
+          title={t("attention.title")}
+          aside={
+            <TextLink to="/alerts" search={{ state: "RESOLVED" }}>
+              {t("attention.history")}
+            </TextLink>
+          }
+        >
+          {unsure && <QueryState query={unsure}>{() => null}</QueryState>}
+          <NoticeList>{rows}</NoticeList>
+          {open.data && alerts.length > maxAlerts && (
+            <TextLink to="/alerts" fw={600}>
+              {t("attention.all", { number: countText(open.data) })}
+            </TextLink>
+          )}
+        </Card>
+      )}
 
-          {partial && <Text c="dimmed">{t("attention.tooManyRunning", { count: runningChecked })}</Text>}
-          {missing && <QueryState query={missing}>{() => null}</QueryState>}
-        </Stack>
-      </Card>
-
-      {fallback}
+      {fallback || (calm && !status.database?.writeOff && <AllClear />)}
+      {actions.dialog}
     </>
   );
 }
 
-function Row({ tone, title, detail, link, examples }: OverviewAlert): ReactNode {
-  const { t } = useTranslation("overview");
-  const { color, Icon } = tones[tone];
-
+function noticeRow({ tone, title, detail, link }: Notice): ReactNode {
   return (
-    <Group component="li" gap="sm" wrap="nowrap" align="flex-start">
-      <ThemeIcon variant="light" color={color} size={32} role="img" aria-label={t(`attention.tone.${tone}`)}>
-        <Icon size={18} />
-      </ThemeIcon>
-
-      <Box miw={0} my="auto">
-        <Text fw={600}>{link ? <TextLink {...link}>{title}</TextLink> : title}</Text>
-
-        {detail && (
-          <Text c="dimmed" lineClamp={4}>
-            {detail}
-          </Text>
-        )}
-
-        {examples && (
-          <Group gap="0 1rem">
-            {examples.map(({ label, link }) => (
-              <TextLink key={label} {...link} c="dimmed" underline="always" miw={0}>
-                {label}
-              </TextLink>
-            ))}
-          </Group>
-        )}
-      </Box>
-    </Group>
+    <NoticeRow key={title} tone={tone} title={link ? <TextLink {...link}>{title}</TextLink> : title}>
+      <Text c="dimmed" lineClamp={4}>
+        {detail}
+      </Text>
+    </NoticeRow>
   );
 }
 

@@ -4,7 +4,6 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Card } from "../shared/Card";
 import { StatusBadge } from "../shared/StatusBadge";
-import { brokerName } from "./alerts";
 
 const tones = { up: "good", warned: "warning", down: "bad", untried: "quiet" } as const;
 
@@ -38,4 +37,8 @@ function stateOf({ publishing, consuming }: Broker): keyof typeof tones {
   }
 
   return publishing || consuming ? "up" : "untried";
+}
+
+function brokerName({ name }: Broker): string {
+  return { kafka: "Kafka", mqtt: "MQTT" }[name] ?? name;
 }

@@ -11,9 +11,10 @@ import { Charts } from "./Charts";
 import { FirstSteps, useIsEmptyInstall } from "./FirstSteps";
 import { LeaderCard } from "./LeaderCard";
 import classes from "./OverviewPage.module.css";
+import { SubscribeHint } from "./SubscribeHint";
 import { TargetCards } from "./TargetCards";
 import { TodaysMail } from "./TodaysMail";
-import { useOverviewQueries } from "./useOverviewQueries";
+import { useToday } from "./useToday";
 import { WriteOffNotice } from "./WriteOffNotice";
 
 export function OverviewPage(): ReactNode {
@@ -27,7 +28,7 @@ export function OverviewPage(): ReactNode {
         {(data) => (
           <>
             {data.database?.writeOff && <WriteOffNotice writeOff={data.database.writeOff} />}
-            <Overview status={data} readAt={status.dataUpdatedAt} />
+            <Overview status={data} />
           </>
         )}
       </QueryState>
@@ -35,8 +36,8 @@ export function OverviewPage(): ReactNode {
   );
 }
 
-function Overview({ status, readAt }: { status: GetStatusResponse; readAt: number }): ReactNode {
-  const queries = useOverviewQueries(status.targets, readAt);
+function Overview({ status }: { status: GetStatusResponse }): ReactNode {
+  const today = useToday();
   const emptyInstall = useIsEmptyInstall();
 
   if (emptyInstall === undefined) {
@@ -45,13 +46,15 @@ function Overview({ status, readAt }: { status: GetStatusResponse; readAt: numbe
 
   return (
     <Stack>
+      <SubscribeHint />
+
       <div className={classes.top}>
         <div className={classes.column}>
-          <AlertsCard status={status} queries={queries} fallback={emptyInstall && <FirstSteps />} />
+          <AlertsCard status={status} today={today} fallback={emptyInstall && <FirstSteps />} />
         </div>
 
         <div className={classes.column}>
-          {queries.today.isEnabled && <TodaysMail today={queries.today} />}
+          {today.isEnabled && <TodaysMail today={today} />}
           <LeaderCard status={status} />
           {status.brokers.length > 0 && <BrokersCard brokers={status.brokers} />}
         </div>

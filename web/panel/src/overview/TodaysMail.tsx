@@ -10,9 +10,9 @@ import { DescriptionItem } from "../shared/DescriptionList";
 import { formatDay, formatNumber } from "../shared/format";
 import { TextLink } from "../shared/links";
 import { QueryState } from "../shared/QueryState";
-import type { OverviewQueries } from "./useOverviewQueries";
+import type { TodayQuery } from "./useToday";
 
-export function TodaysMail({ today }: Pick<OverviewQueries, "today">): ReactNode {
+export function TodaysMail({ today }: { today: TodayQuery }): ReactNode {
   const { t } = useTranslation(["overview", "mail"]);
   const upcoming = useUpcoming().data;
   const ahead = upcoming?.waiting.filter((run) => run.date > upcoming.today).length ?? 0;

@@ -4,7 +4,6 @@ import type { WriteOff } from "@dakik/client/admin/v1/database";
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import type { LinkOptions } from "@tanstack/react-router";
 import { t } from "i18next";
-import { listOf } from "./alerts";
 
 /** One thing that a person has to do after a write-off. */
 export interface WriteOffStep {
@@ -54,7 +53,7 @@ export function stepsLeft(
     name: "executions",
     places: (["HELD", "COMPENSATION_FAILED"] as const).map((status) => ({
       label: t(`executions:status.${status}`),
-      link: listOf("/executions", { status }),
+      link: { to: "/executions", search: { status } },
     })),
   });
 

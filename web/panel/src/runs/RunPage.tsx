@@ -9,7 +9,6 @@ import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
 import { useCan } from "../shared/access";
 import { Card } from "../shared/Card";
-import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { formatDuration } from "../shared/format";
 import { parseId } from "../shared/id";
@@ -20,6 +19,7 @@ import { DeviceLink, HoldLink, JobLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
 import { Attempts } from "./Attempts";
 import { describeOutput, formatPercent } from "./amounts";
+import { CancelRunDialog } from "./CancelRunDialog";
 import { RunBadge, stateOf } from "./RunBadge";
 import { RunReason } from "./RunReason";
 
@@ -62,22 +62,7 @@ export function RunPage(): ReactNode {
 
       <QueryState query={query}>{({ run, jobName }) => run && <Details run={run} name={jobName} />}</QueryState>
 
-      {cancelling && run && (
-        <ConfirmDialog
-          method={cancelRun}
-          request={{ id: run.id }}
-          title={t("cancel.title")}
-          confirm={t("cancel.confirm")}
-          danger
-          onClose={() => setCancelling(false)}
-        >
-          <Text>
-            {run.deviceId} · <CommandText of={run} />
-          </Text>
-          <Text>{t(run.status === RunStatus.QUEUED ? "cancel.queued" : "cancel.sent")}</Text>
-          {run.holdId > 0n && <Text fw={600}>{t("cancel.ofHold")}</Text>}
-        </ConfirmDialog>
-      )}
+      {cancelling && run && <CancelRunDialog id={run.id} onClose={() => setCancelling(false)} />}
     </>
   );
 }

@@ -21,6 +21,8 @@ export interface FormDialogProps {
 }
 
 interface Props extends FormDialogProps {
+  /** The other button's label, where "Go back" would suggest that nothing was done. */
+  dismiss?: string;
   pending: boolean;
   /** The action's progress, or why it failed. */
   feedback: ReactNode;
@@ -34,6 +36,7 @@ export function FormDialog({
   danger,
   disabled,
   size,
+  dismiss,
   pending,
   feedback,
   onConfirm,
@@ -78,7 +81,7 @@ export function FormDialog({
 
             <Group justify="flex-end" gap="xs">
               <Button variant="default" onClick={close}>
-                {t(slow ? "stopWaiting" : "back")}
+                {slow ? t("stopWaiting") : (dismiss ?? t("back"))}
               </Button>
               <ActionButton type="submit" color={danger ? "red" : undefined} loading={pending} disabled={disabled}>
                 {confirm}

@@ -1,6 +1,7 @@
 import type { DescMethod } from "@bufbuild/protobuf";
 import { createRootRoute, createRoute, type LinkProps } from "@tanstack/react-router";
 import type { LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
 
 export const rootRoute = createRootRoute();
 
@@ -12,6 +13,8 @@ export interface NavigationEntry {
   section: "top" | "devices" | "season" | "workflows" | "mail" | "administration";
   label: () => string;
   icon: LucideIcon;
+  /** After the label, as a count is. */
+  badge?: ComponentType;
   /** The entry shows only to those who may call this. */
   needs: DescMethod;
 }

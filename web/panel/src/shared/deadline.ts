@@ -3,9 +3,9 @@ import { Code, ConnectError, type Interceptor } from "@connectrpc/connect";
 const usualMs = 20_000;
 const slowMs = 5 * 60_000;
 
-/** Whether a method carries a file, counts a whole table, or waits for the mail server or the staff service. */
+/** Whether a method carries a file, counts a whole table, or waits for the mail server, a webhook or the staff service. */
 export function isSlowMethod(name: string): boolean {
-  return /^(Import|Export)|^(GetWorkflowStats|CreateBulkOperation|CreateRun|SendTestMail|UploadImage|ErasePerson)$/.test(
+  return /^(Import|Export)|^(GetWorkflowStats|CreateBulkOperation|CreateRun|SendTestMail|TestSubscription|UploadImage|ErasePerson)$/.test(
     name,
   );
 }

@@ -43,6 +43,13 @@ export function sortedLabels(labels: Record<string, string>): Label[] {
   return Object.entries(labels).sort(([one], [other]) => (one < other ? -1 : 1));
 }
 
+/** Writes what `parseLabels` reads back. */
+export function labelsText(labels: Record<string, string>): string {
+  return sortedLabels(labels)
+    .map((label) => labelText(label).replace(/[,;]/g, "\\$&"))
+    .join(", ");
+}
+
 /** The labels that jobs have, the commonest first, and how each is written. */
 export function useKnownLabels(): { labels: Label[]; texts: string[] } {
   const { data } = useQuery(AutomationService.method.listJobLabels, {}, noLiveRefresh);

@@ -1,4 +1,6 @@
+import { Language as ApiLanguage } from "@dakik/client/notification/v1/settings";
 import i18next from "i18next";
+import { useTranslation } from "react-i18next";
 
 export type Language = "en" | "tr";
 
@@ -14,4 +16,9 @@ export function preferredLanguage(): Language {
 export function chooseLanguage(language: Language): void {
   localStorage.setItem(storageKey, language);
   void i18next.changeLanguage(language);
+}
+
+/** The panel's language, for a request whose answer the server puts in words. */
+export function useApiLanguage(): ApiLanguage {
+  return useTranslation().i18n.language === "tr" ? ApiLanguage.TURKISH : ApiLanguage.ENGLISH;
 }

@@ -4,6 +4,7 @@ import { Link, useLocation } from "@tanstack/react-router";
 import { type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import { useTranslation } from "react-i18next";
+import { AlertsBanner } from "../alerts/area";
 import { MailBanner } from "../mail/area";
 import { focusElement } from "../shared/focus";
 import { Logo } from "../shared/Logo";
@@ -69,6 +70,7 @@ export function Layout({ children }: { children: ReactNode }): ReactNode {
       <AppShell.Main ref={content} tabIndex={-1} className={classes.content}>
         <Box maw={1280} mx="auto" pt={{ base: "xs", sm: 0 }}>
           <MailBanner />
+          <AlertsBanner />
           {children}
         </Box>
       </AppShell.Main>

@@ -22,7 +22,7 @@ export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
 
   return (
     <Stack gap={2} p="sm" flex={1} style={{ overflowY: "auto" }}>
-      {entries.map(({ to, section, label, icon: Icon }, index) => (
+      {entries.map(({ to, section, label, icon: Icon, badge: Badge }, index) => (
         <Fragment key={to}>
           {section !== "top" && section !== entries[index - 1]?.section && (
             <Text size="xs" c="dimmed" fw={600} px={10} mt={index > 0 ? "sm" : 0} mb={2}>
@@ -33,6 +33,7 @@ export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
           <Link to={to} className={classes.entry} onClick={onChoose}>
             <Icon size={17} />
             {label()}
+            {Badge && <Badge />}
           </Link>
         </Fragment>
       ))}

@@ -64,13 +64,13 @@ function RedirectToSignIn(): ReactNode {
 
 function Page(): ReactNode {
   const can = useCan();
-  const [first] = useNavigationEntries();
+  const first = useNavigationEntries().find(({ section }) => section !== "top");
   const page = useMatches().at(-1);
 
   if (!page?.staticData.needs || can(page.staticData.needs)) {
     return <Outlet />;
   }
 
-  // Somebody who has no overview starts at the first page that they do have.
+  // Somebody who has no overview starts at the first page of their own work. A banner there tells of alerts.
   return page.pathname === "/" && first ? <Navigate to={first.to} replace /> : <ForbiddenPage />;
 }

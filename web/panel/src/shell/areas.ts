@@ -1,4 +1,5 @@
 import * as adjustments from "../adjustments/area";
+import * as alerts from "../alerts/area";
 import * as audit from "../audit/area";
 import * as commandTypes from "../command-types/area";
 import * as devices from "../devices/area";
@@ -11,12 +12,14 @@ import * as limits from "../limits/area";
 import * as mail from "../mail/area";
 import * as overview from "../overview/area";
 import * as runs from "../runs/area";
+import * as subscriptions from "../subscriptions/area";
 import * as usage from "../usage/area";
 import * as workflows from "../workflows/area";
 
 /** The areas, in the order of the navigation. An area's name here is the namespace of its translations. */
 export const areas = {
   overview,
+  alerts,
   devices,
   jobs,
   runs,
@@ -29,6 +32,7 @@ export const areas = {
   executions,
   mail,
   commandTypes,
+  subscriptions,
   keys,
   audit,
 };

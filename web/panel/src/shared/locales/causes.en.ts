@@ -72,4 +72,7 @@ export const en = {
     "Some of today's records were lost, so this person may have been mailed already. Have the mail server's log checked before you write to them yourself.",
   OLD_ADDRESS_BLOCKED:
     "The day has this name under an old address, which is blocked. Block the new address too, or unblock the old one.",
+  NOT_A_URL: "Write the whole URL, beginning with https:// or http://.",
+  FORBIDDEN_HOST: "Dakik does not post to a link-local address, or to another that cannot be a receiver's.",
+  TOO_MANY_SUBSCRIPTIONS: "There can be at most {{limit}} subscriptions. Delete one first.",
 } satisfies Record<Exclude<keyof typeof ErrorCause, "UNSPECIFIED">, string>;

@@ -80,4 +80,7 @@ export const tr: typeof en = {
     "Bugünün bazı kayıtları kaybolduğu için bu kişiye e-posta gitmiş olabilir. Kendiniz yazmadan önce e-posta sunucusunun kayıtlarını kontrol ettirin.",
   OLD_ADDRESS_BLOCKED:
     "Bu ad, günün listesinde engellenmiş eski bir adresle yer alıyor. Yeni adresi de engelleyin ya da eskisinin engelini kaldırın.",
+  NOT_A_URL: "URL'nin tamamını yazın; https:// ya da http:// ile başlamalı.",
+  FORBIDDEN_HOST: "Dakik, link-local adreslere ve bir alıcıya ait olamayacak başka adreslere ileti göndermez.",
+  TOO_MANY_SUBSCRIPTIONS: "En çok {{limit}} abonelik olabilir. Önce birini silin.",
 };

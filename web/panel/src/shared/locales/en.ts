@@ -32,6 +32,17 @@ export const en = {
     stay: "Keep editing",
     leave: "Leave",
   },
+  secret: {
+    label: "Secret",
+    copy: "Copy",
+    copied: "Copied",
+    copyFailed: "The browser would not copy it. Select it and copy it by hand.",
+    done: "Done",
+  },
+  labels: {
+    form: "Write each label as key=value, with commas between.",
+    twice: "{{key}} is there twice, and a label has one value.",
+  },
   role: {
     ADMIN: "Admin",
     OPERATOR: "Operator",

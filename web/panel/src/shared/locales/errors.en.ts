@@ -50,6 +50,7 @@ export const en = {
     REMOVALS_NOT_CONFIRMED: "The file would remove over half of the roster. Check it, and confirm that this is meant.",
     INVALID_IMAGE: "This image cannot be used. Choose a PNG, JPEG or GIF file within the limits.",
     IMAGE_IN_USE: "The saved greeting shows this image. Take it out of the text and save, then delete it.",
+    NOT_ACKNOWLEDGEABLE: "This alert records no loss. It resolves by itself when its cause ends.",
     INVALID_WORKFLOW: "The workflow's definition has a mistake.",
     WORKFLOW_ARCHIVED: "The workflow is archived. An admin can bring it back.",
     WORKFLOW_IN_USE: "Another workflow starts this one. Archive or change that one first.",

@@ -50,6 +50,7 @@ export const tr: typeof en = {
       "Bu dosya, listedeki kişilerin yarıdan fazlasını çıkarıyor. Dosyayı kontrol edip bunu istediğinizi doğrulayın.",
     INVALID_IMAGE: "Bu görsel kullanılamaz. Sınırları aşmayan bir PNG, JPEG ya da GIF dosyası seçin.",
     IMAGE_IN_USE: "Kayıtlı metin bu görseli kullanıyor. Önce görseli metinden çıkarıp kaydedin, sonra silin.",
+    NOT_ACKNOWLEDGEABLE: "Bu uyarı bir kaybı bildirmiyor. Nedeni ortadan kalkınca kendiliğinden kapanır.",
     INVALID_WORKFLOW: "İş akışının tanımında hata var.",
     WORKFLOW_ARCHIVED: "İş akışı arşivlenmiş. Bir yönetici arşivden çıkarabilir.",
     WORKFLOW_IN_USE: "Bu iş akışını başka bir iş akışı başlatıyor. Önce onu arşivleyin ya da değiştirin.",

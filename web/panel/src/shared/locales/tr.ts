@@ -34,6 +34,17 @@ export const tr: typeof en = {
     stay: "Düzenlemeye dön",
     leave: "Kaydetmeden çık",
   },
+  secret: {
+    label: "Gizli değer",
+    copy: "Kopyala",
+    copied: "Kopyalandı",
+    copyFailed: "Tarayıcı kopyalamaya izin vermedi. Seçip elle kopyalayın.",
+    done: "Tamam",
+  },
+  labels: {
+    form: "Her etiketi anahtar=değer biçiminde, aralarına virgül koyarak yazın.",
+    twice: "{{key}} iki kez yazılmış; bir etiketin tek değeri olur.",
+  },
   role: {
     ADMIN: "Yönetici",
     OPERATOR: "Operatör",

@@ -1,1 +1,0 @@
-function e({stop:e,commandType:t}){return e||t!==``}function t(e){return e?e.pending+e.failed:0}function n(e){return e.confirmed+t(e)}export{e as n,t as r,n as t};

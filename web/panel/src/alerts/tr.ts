@@ -1,0 +1,58 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  title: "Uyarılar",
+  description:
+    "Bir uyarı, nedeni ortadan kalkınca kapanır. Bir kaybı bildiren uyarı ise görüldü olarak işaretlenene kadar açık kalır.",
+  numbered: "Uyarı {{id}}",
+  banner_one: "{{number}} açık uyarı",
+  banner_other: "{{number}} açık uyarı",
+  more_one: "ve {{count, number}} tane daha",
+  more_other: "ve {{count, number}} tane daha",
+  opened: "Açılış",
+  resolved: "Kapanış",
+  resolves: "Ne zaman kapanır",
+  whenAcknowledged: "Görüldü olarak işaretlenince",
+  whenCauseEnds: "Nedeni ortadan kalkınca",
+  acknowledger: "Gören",
+  acknowledgedBy: "Gören: {{name}}",
+  tone: { bad: "Kritik", warning: "Dikkat", waiting: "Bekliyor", quiet: "Kapandı" },
+  state: { OPEN: "Açık", RESOLVED: "Kapanmış", ANY: "Tümü" },
+  empty: { OPEN: "Açık uyarı yok", RESOLVED: "Henüz kapanmış bir uyarı yok", ANY: "Henüz hiç uyarı açılmadı" },
+  kindLabel: "Tür",
+  kind: {
+    DEVICE_FAILING: "Hata veren cihazlar",
+    RUN_LOST: "Yapılamayan çalıştırmalar",
+    STOP_UNCONFIRMED: "Doğrulanmayan durdurmalar",
+    DEVICE_SILENT: "Sessiz cihazlar",
+    EXECUTION_FAILED: "Başarısız yürütmeler",
+    WORK_STALLED: "Takılan işler",
+    MAIL: "Günlük e-posta",
+    SYSTEM: "Sistem",
+  },
+  goTo: {
+    overview: "Genel bakışa git",
+    runs: "Çalıştırmaya git",
+    devices: "Cihaza git",
+    holds: "Bekletmeye git",
+    executions: "Yürütmeye git",
+    executionList: "Yürütmelere git",
+    workflows: "İş akışına git",
+    mail: "Günlük e-postaya git",
+    subscriptions: "Aboneliklere git",
+  },
+  items: { title: "Etkilenenler", name: "Ad", error: "Hata", since: "Başlangıç" },
+  acknowledge: {
+    open: "Görüldü olarak işaretle",
+    title: "Uyarı görüldü olarak işaretlensin mi?",
+    effect:
+      "Uyarı adınızla birlikte geçmişe taşınır. Hiçbir şey yeniden denenmez; sonradan eklenen kayıplar açık kalır.",
+    done: "Uyarı görüldü olarak işaretlendi.",
+    doneButMore: "Gördükleriniz işaretlendi. Bu arada yenileri eklendiği için uyarı açık kalıyor.",
+  },
+  cancel: {
+    open: "Denemeleri iptal et",
+    named: "Denemeleri iptal et: {{name}}",
+    done: "Komut yeniden denenmeyecek.",
+  },
+};
