@@ -135,7 +135,12 @@ func (f *fixture) watch(cursor int64) []*automationv1.Event {
 func (f *fixture) events() []*automationv1.Event {
 	f.t.Helper()
 
-	f.log = append(f.log, f.watch(int64(len(f.log)))...)
+	var cursor int64
+	if len(f.log) > 0 {
+		cursor = f.log[len(f.log)-1].GetCursor()
+	}
+
+	f.log = append(f.log, f.watch(cursor)...)
 
 	return f.log
 }

@@ -35,20 +35,24 @@ func follow[E Event](ctx context.Context, l *Log, cursor int64, read func(int64)
 	keepAlive := l.clock.NewTicker(KeepAlive)
 	defer keepAlive.Stop()
 
-	for {
+	for delivered, caughtUp := cursor, false; ; {
 		events, reached, err := read(cursor)
 		if err != nil {
 			return err
 		}
 
-		if len(events) > 0 {
+		atEnd := reached == cursor
+
+		// Whoever reads the past up to a position must hear that they are there, even if its last events were not for them.
+		if len(events) > 0 || atEnd && !caughtUp && delivered != reached {
 			if err := deliver(events, reached); err != nil {
 				return err
 			}
+
+			delivered = reached
 		}
 
-		moved := reached != cursor
-		if cursor = reached; moved && ctx.Err() == nil {
+		if cursor, caughtUp = reached, caughtUp || atEnd; !atEnd && ctx.Err() == nil {
 			continue
 		}
 
