@@ -31,4 +31,7 @@ func TestABrokerThatStaysDownIsAnAlert(t *testing.T) {
 	away.down.Store(false)
 	server.AwaitBroker("away", dakiktest.CaughtUp)
 	server.RequireAlerts(system)
+
+	// The clock stands still, so no keep-alive moves the broker past the alert's events.
+	assert.Empty(t, away.received(server), "they are neither published nor left as a backlog")
 }

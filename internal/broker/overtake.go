@@ -6,7 +6,6 @@ import (
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
@@ -28,7 +27,7 @@ func isUrgent(event *automationv1.Event) bool {
 }
 
 func (r *relay) readUrgent(ctx context.Context, position int64) error {
-	return eventlog.Follow(ctx, r.config.Events, position, anyEvent, func(events []*automationv1.Event, cursor int64) error {
+	return r.follow(ctx, position, func(events []*automationv1.Event, cursor int64) error {
 		events = list.Filter(events, isUrgent)
 
 		if r.outlet.foundUrgent(len(events), cursor); len(events) == 0 {
