@@ -9,7 +9,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/alert/cause"
 )
 
-// wording is one language's. Those with a verb of fmt take the subscription's name, unless they say otherwise.
+// wording is one language's.
 type wording struct {
 	code                                 string
 	critical, warning                    string
@@ -20,8 +20,9 @@ type wording struct {
 	// retriesEndedNote is there because a failing device also resolves when its run is lost.
 	retriesEndedNote string
 	// others takes the number of the alerts that a subject leaves out.
-	others                    string
-	openedAt, resolvedAt      string
+	others               string
+	openedAt, resolvedAt string
+	// sentBy and testSentence take the subscription's name.
 	open, sentBy, manage      string
 	testSubject, testSentence string
 }
@@ -37,8 +38,8 @@ var english = wording{
 }
 
 var turkish = wording{
-	code: "tr", critical: "Kritik", warning: "Uyarı", more: "arttı", fewer: "azaldı", changed: "değişti",
-	resolved: "Çözüldü", acknowledged: "Görüldü", retriesEnded: "Denemeler bitti",
+	code: "tr", critical: "Kritik", warning: "Dikkat", more: "arttı", fewer: "azaldı", changed: "değişti",
+	resolved: "Kapandı", acknowledged: "Görüldü", retriesEnded: "Denemeler bitti",
 	added: "Yeni: %s.", removed: "Artık sayılmayan: %s.",
 	retriesEndedNote: "Komut başarılı oldu, iptal edildi ya da kaybedildi. Kaybedilen çalıştırmanın ayrı bir uyarısı olur.",
 	others:           " (ve %d uyarı daha)", openedAt: "Açılış", resolvedAt: "kapanış",
