@@ -42,6 +42,7 @@ var anyone = []apiv1.Role{apiv1.Role_ROLE_UNSPECIFIED, admin, operator, viewer, 
 var mayCall = func() map[string][]apiv1.Role {
 	admins, operators, readers := []apiv1.Role{admin}, []apiv1.Role{admin, operator}, []apiv1.Role{admin, operator, viewer}
 	mailAdmins, approvers := []apiv1.Role{admin, mailAdmin}, []apiv1.Role{admin, mailAdmin, approver}
+	people := []apiv1.Role{admin, operator, viewer, mailAdmin, approver}
 
 	return map[string][]apiv1.Role{
 		"SignInService.GetSignIn":         anyone,
@@ -55,6 +56,18 @@ var mayCall = func() map[string][]apiv1.Role {
 		"AdminService.RevokeApiKey":     admins,
 		"AdminService.ListAuditEntries": admins,
 		"AdminService.GetStatus":        readers,
+
+		"AdminService.ListAlerts":       people,
+		"AdminService.GetAlert":         people,
+		"AdminService.ListAlertItems":   people,
+		"AdminService.WatchAlerts":      people,
+		"AdminService.AcknowledgeAlert": {admin, operator, mailAdmin, approver},
+
+		"AdminService.CreateSubscription": admins,
+		"AdminService.ListSubscriptions":  admins,
+		"AdminService.UpdateSubscription": admins,
+		"AdminService.DeleteSubscription": admins,
+		"AdminService.TestSubscription":   admins,
 
 		"AutomationService.CreateJob":        operators,
 		"AutomationService.BatchCreateJobs":  operators,
@@ -128,6 +141,7 @@ var mayCall = func() map[string][]apiv1.Role {
 		"WorkflowService.GetWorkflowStats":      readers,
 		"WorkflowService.GetExecution":          readers,
 		"WorkflowService.ListExecutions":        readers,
+		"WorkflowService.WatchExecutions":       readers,
 		"WorkflowService.ListTransitions":       readers,
 
 		"WorkerService.PollTasks":     {admin, worker},
@@ -266,7 +280,8 @@ func concernsDevices(name string) bool {
 		"PutCommandType", "CreateLimit", "ListLimits", "UpdateLimit", "DeleteLimit", "CreateAdjustment", "ListAdjustments", "DeleteAdjustment",
 	}, method)
 
-	return slices.Contains([]string{"AutomationService", "DeviceService", "GatewayService"}, service) && !wholeFleet
+	return slices.Contains([]string{"AutomationService", "DeviceService", "GatewayService"}, service) && !wholeFleet ||
+		slices.Contains([]string{"ListAlerts", "GetAlert", "ListAlertItems", "AcknowledgeAlert", "WatchAlerts"}, method)
 }
 
 func TestALimitedRoleCanDoOnlyWhatConcernsDevices(t *testing.T) {

@@ -26,6 +26,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/notification/staff"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
 // mutationFixture is a server with something of everything in it. Any error that it logs fails the test.
@@ -40,6 +41,8 @@ type mutationFixture struct {
 	serial int
 	// etag is that of the resource which the request in the making names.
 	etag string
+	// webhookURL is the test's own receiver, and the only URL that is ever stored.
+	webhookURL string
 	// newcomer numbers the staff service's third person.
 	newcomer atomic.Int32
 }
@@ -74,9 +77,25 @@ func newMutationFixture(t *testing.T, seed uint64) *mutationFixture {
 		config.Logger = slog.New(slog.NewTextHandler(failingLog{t}, &slog.HandlerOptions{Level: slog.LevelError}))
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "ik@example.org"}, SendTimeout: time.Minute, Staff: source}
 	})
+	f.confineWebhooks()
 	f.populate()
 
 	return f
+}
+
+// confineWebhooks has the database store the URL of the test's receiver in place of any other. So a mutated URL is checked
+// like any field, but neither a test message nor a delivery can go to it.
+func (f *mutationFixture) confineWebhooks() {
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	f.t.Cleanup(receiver.Close)
+
+	f.webhookURL = receiver.URL + "/hook"
+
+	_, err := postgrestest.Connect(f.t, f.DatabaseURL).Exec(f.t.Context(), `
+		CREATE FUNCTION confine() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.url = TG_ARGV[0]; RETURN NEW; END $$;
+		CREATE TRIGGER confine BEFORE INSERT OR UPDATE ON subscriptions FOR EACH ROW WHEN (NEW.url <> '')
+			EXECUTE FUNCTION confine('`+f.webhookURL+`')`)
+	require.NoError(f.t, err)
 }
 
 type failingLog struct{ t *testing.T }
@@ -110,7 +129,7 @@ func (f *mutationFixture) populate() {
 		for _, name := range []string{
 			"AutomationService.CreateJob", "AutomationService.CreateHold", "WorkflowService.StartExecution",
 			"AutomationService.BatchCreateJobs", "AutomationService.CreateLimit", "AutomationService.CreateAdjustment",
-			"NotificationService.AddApprover", "NotificationService.AddToBlocklist",
+			"AdminService.CreateSubscription", "NotificationService.AddApprover", "NotificationService.AddToBlocklist",
 		} {
 			f.call(name, "%s", f.expand(validRequests[name]))
 		}
@@ -143,6 +162,8 @@ func (f *mutationFixture) advance(by time.Duration) {
 	for _, duty := range f.Replica.Notification.Duties() {
 		require.NoError(f.t, duty.Run(ctx), duty.Name)
 	}
+
+	f.Deliver()
 
 	require.NoError(f.t, f.Replica.Automation.FlushRollups(ctx))
 	require.NoError(f.t, f.Replica.Purge(ctx))

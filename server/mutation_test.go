@@ -4,12 +4,15 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/descriptorpb"
 )
@@ -58,6 +61,25 @@ func TestMutatedRequestsDoNoHarm(t *testing.T) {
 	}
 }
 
+func TestAMutatedURLIsNeverCalled(t *testing.T) {
+	t.Parallel()
+
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a URL that was not the fixture's was called") }))
+	t.Cleanup(other.Close)
+
+	f := newMutationFixture(t, 1)
+	created := f.call("AdminService.CreateSubscription", `{"subscription": {"name": "other", "webhook": {"url": %q}}}`, other.URL)
+	id := created["subscription"].(map[string]any)["id"]
+
+	for range 2 {
+		require.Contains(t, f.call("AdminService.TestSubscription", `{"id": %q}`, id)["receivers"].([]any)[0], "deliveredAt")
+
+		f.loss()
+		f.DeliverAfter(time.Hour)
+		f.call("AdminService.UpdateSubscription", `{"subscription": {"id": %q, "webhook": {"url": %q}}}`, id, other.URL)
+	}
+}
+
 // sendMutations sends a method its quota of mutated requests, and goes on until it has accepted one.
 func (f *mutationFixture) sendMutations(name string) {
 	method := f.methods[name]
@@ -94,6 +116,7 @@ func (f *mutationFixture) sendMutations(name string) {
 
 // readsOfEach says, for a list, what to ask about each of its items, and by which of the item's fields.
 var readsOfEach = map[string][]struct{ method, field, from string }{
+	"AdminService.ListAlerts":    {{"AdminService.GetAlert", "id", "id"}, {"AdminService.ListAlertItems", "alert_id", "id"}},
 	"AutomationService.ListJobs": {{"AutomationService.GetJob", "id", "id"}},
 	"AutomationService.ListRuns": {{"AutomationService.GetRun", "id", "id"}},
 	"NotificationService.ListRuns": {
@@ -125,6 +148,8 @@ func (f *mutationFixture) readBack() {
 	f.send("AutomationService.Forecast", body{"json", []byte(`{}`)})
 	f.send("AutomationService.GetUsage", body{"json", []byte(`{"from": "2027-01-01T00:00:00Z"}`)})
 	f.send("AutomationService.WatchEvents", body{"json", []byte(`{"cursor": 0}`)})
+	f.send("AdminService.WatchAlerts", body{"json", []byte(`{"cursor": 0}`)})
+	f.send("WorkflowService.WatchExecutions", body{"json", []byte(`{"cursor": 0}`)})
 	f.send("GatewayService.ReceiveCommands", body{"json", []byte(`{}`)})
 }
 
@@ -140,6 +165,10 @@ func (f *mutationFixture) readAll(name string) {
 		if fields.ByName(field) != nil {
 			options = append(options, fmt.Sprintf("%q: %s", field, value))
 		}
+	}
+
+	if name == "AdminService.ListAlerts" {
+		options = append(options, `"state": "ALERT_STATE_ANY"`)
 	}
 
 	var items []any

@@ -41,7 +41,10 @@ const (
 	emergencyStop = `"stop": true, "command_type": "PUMP_STOP", "ack_timeout": "30s"`
 	deviceFilters = `"labels": {"farm": "north"}, "search": "well", "silent_for": "60s", "running": false`
 	deviceFields  = `"name": "Kuzey", "labels": {"farm": "north"}, "address": "eui-<n>", "timezone": "Europe/Istanbul",
-		"location": {"latitude": 38.4, "longitude": 27.1}`
+		"location": {"latitude": 38.4, "longitude": 27.1}, "max_silence": "3600s"`
+
+	subscriptionFields = `"name": "subscription <n>", "kinds": ["ALERT_KIND_RUN_LOST", "ALERT_KIND_DEVICE_FAILING"], "device_labels": {"farm": "north"},
+		"language": "LANGUAGE_TURKISH", <channel>`
 
 	limitFields = `"name": "limit <n>", "labels": {"farm": "north"}, "group_by": "farm", "command_type": "PUMP_START", "max_active": 2, "min_start_gap": "10s"`
 	period      = `"from": "<now>", "until": "<tomorrow>"`
@@ -69,6 +72,16 @@ var validRequests = map[string]string{
 
 	"AdminService.CreateApiKey": `{"name": "key <n>", "roles": ["ROLE_VIEWER"], "request_id": "<n>"}`,
 	"AdminService.RevokeApiKey": `{"id": <key>}`,
+
+	"AdminService.ListAlerts":         `{"state": "ALERT_STATE_ANY", "language": "LANGUAGE_TURKISH"}`,
+	"AdminService.GetAlert":           `{"id": <loss>}`,
+	"AdminService.ListAlertItems":     `{"alert_id": <loss>}`,
+	"AdminService.AcknowledgeAlert":   `{"id": <loss>, "revision": 1}`,
+	"AdminService.WatchAlerts":        `{"cursor": 1}`,
+	"AdminService.CreateSubscription": `{"subscription": {` + subscriptionFields + `}, "request_id": "<n>"}`,
+	"AdminService.UpdateSubscription": `{"subscription": {"id": <subscription>, ` + subscriptionFields + `}, "etag": "<etag>"}`,
+	"AdminService.DeleteSubscription": `{"id": <subscription>}`,
+	"AdminService.TestSubscription":   `{"id": <subscription>}`,
 
 	"AutomationService.CreateJob":       `{"job": {` + dosingJob + `}, "request_id": "<n>"}`,
 	"AutomationService.BatchCreateJobs": `{"jobs": [{` + dosingJob + `}, {` + pumpJob + `}], "request_id": "<n>"}`,
@@ -132,6 +145,7 @@ var validRequests = map[string]string{
 	"WorkflowService.UnarchiveWorkflow":     `{"workflow": "<archived>"}`,
 	"WorkflowService.ListExecutions":        `{"workflow": "irrigate", "key": "well"}`,
 	"WorkflowService.CreateBulkOperation":   `{"action": "BULK_ACTION_REDRIVE", "filter": {` + failures + `}, "per_second": 5, "max_executions": 1000, "request_id": "<n>"}`,
+	"WorkflowService.WatchExecutions":       `{"cursor": 1, "workflow": "survey"}`,
 	"WorkflowService.GetBulkOperation":      `{"id": <bulk>}`,
 	"WorkflowService.StopBulkOperation":     `{"id": <bulk>}`,
 
@@ -210,6 +224,15 @@ func (f *mutationFixture) placeholderValue(what string) string {
 		return string(link)
 	case "<key>":
 		return made("AdminService.CreateApiKey", "apiKey", "id")
+	case "<loss>":
+		return f.loss()
+	case "<subscription>":
+		return made("AdminService.CreateSubscription", "subscription", "id")
+	case "<channel>":
+		f.makeRoomForSubscription()
+
+		return pick(f, `"mail": {"addresses": ["ayse@example.org", "gone@example.org"]}`,
+			`"webhook": {"url": "`+f.webhookURL+`"}`, `"webhook": {"url": "`+f.webhookURL+`", "format": "WEBHOOK_FORMAT_TEXT"}`)
 
 	case "<schedule>":
 		return `"timezone": "Europe/Istanbul", ` + pick(f,
@@ -240,7 +263,8 @@ func (f *mutationFixture) placeholderValue(what string) string {
 
 		return made("AutomationService.SendCommand", "run", "deviceId")
 	case "<devices.csv>":
-		return file("id,name,labels,address,timezone,latitude,longitude,retired,crop\nwell-<n>,Kuzey,farm=north,eui-<n>,UTC,38.4,27.1,no,peach\n")
+		return file("id,name,labels,address,timezone,latitude,longitude,retired,max_silence,crop\n" +
+			"well-<n>,Kuzey,farm=north,eui-<n>,UTC,38.4,27.1,no,1h,peach\n")
 	case "<hold>":
 		return made("AutomationService.CreateHold", "hold", "id")
 	case "<run>":
@@ -320,6 +344,21 @@ func (f *mutationFixture) placeholderValue(what string) string {
 	default:
 		panic("nothing makes " + what)
 	}
+}
+
+// makeRoomForSubscription keeps their number well below the limit.
+func (f *mutationFixture) makeRoomForSubscription() {
+	if listed := f.call("AdminService.ListSubscriptions", `{"page_size": 30}`); listed["nextPageToken"] != nil {
+		f.call("AdminService.DeleteSubscription", `{"id": %q}`, listed["subscriptions"].([]any)[0].(map[string]any)["id"])
+	}
+}
+
+// loss has a device refuse a command for good, and returns the alert of that.
+func (f *mutationFixture) loss() string {
+	f.call("GatewayService.ReportResults", `{"results": [{"run_id": %s, "attempt": 1, "error": {"code": "DRY"}}]}`, f.placeholderValue("<run>"))
+	require.NoError(f.t, f.Replica.Alerts.Refresh(f.t.Context()))
+
+	return f.call("AdminService.ListAlerts", `{"kind": "ALERT_KIND_RUN_LOST"}`)["alerts"].([]any)[0].(map[string]any)["id"].(string)
 }
 
 // nextMorning moves to a day that has no run, under the valid settings, and returns its date.

@@ -42,6 +42,7 @@ var (
 		"", "*", ".", "id", "etag", "name", "name.x", "device_id", "labels", "labels.farm", "retry", "retry.delays", "retry.", "command_type",
 		"command_payload", "command_payload.litres", "schedule_type", "schedule_expr", "timezone", "enabled", "priority", "valid_to", "ack_timeout",
 		"backlog", "approval_time", "allowed_domains", "language", "retention_days", "failure_alert_threshold", "body_template", "leap_day",
+		"max_silence", "kinds", "channel", "webhook", "webhook.url", "webhook.format", "mail", "mail.addresses", "receivers",
 	}
 	edgeDates = []string{
 		"0000-01-01", "0001-01-01", "9999-12-31", "10000-01-01", "2027-02-29", "2028-02-29", "2027-3-1", "-2027-03-01", "today", "infinity",
@@ -91,7 +92,7 @@ func edgeTextsFor(name string) []string {
 	switch name {
 	case "date", "last_date", "holidays", "valid_from", "valid_to":
 		return edgeDates
-	case "ack_timeout", "max_lateness", "retry_delays":
+	case "ack_timeout", "max_lateness", "max_silence", "retry_delays":
 		return edgeDurations
 	case "when", "repeat_while":
 		return edgeExpressions
@@ -106,7 +107,12 @@ func edgeTextsFor(name string) []string {
 		return []string{"00:00", "23:59", "24:00", "9:5", "09:00:60", "-1:00", "09:00Z", "٠٩:٠٠"}
 	case "month":
 		return []string{"0000-01", "0001-01", "9999-12", "2027-13", "2027-3", "2027-03-01"}
-	case "email", "reply_to":
+	case "url":
+		return []string{
+			"http://", "http:", "//127.0.0.1", "127.0.0.1:1", "HTTP://LOCALHOST", "ftp://localhost", "http://localhost:0", "http://localhost:65536",
+			"http://[::1", "http://[::1%25lo]/", "http://a:b@localhost/", "http://localhost/%", "http://localhost/ş ?a#b", "http://0x7f.1/",
+		}
+	case "email", "reply_to", "addresses":
 		return []string{
 			"@", "a@", "a@b", "A@EXAMPLE.ORG", "İ@example.org", "ayşe@example.org", "a@örnek.org", "a@xn--.org", "a@example.org.", "a@[::1]",
 			`"a b"@example.org`, `"\"@"@example.org`, "A <a@example.org>", "a@example.org, b@example.org", "%_@example.org", "a@ß.example.org",

@@ -1,7 +1,8 @@
 package server_test
 
-// scopeCase is a request of the north farm's key, in JSON. FARM, JOB, RUN and HOLD stand for a farm's name and ids, FLEET
-// for the admin's hold, and FILE for the file. The answer must have want in it when the farm is the north one.
+// scopeCase is a request of the north farm's key, in JSON. FARM, JOB, RUN, HOLD and ALERT_ID stand for a farm's name and ids,
+// FLEET for the admin's hold, LOSSES for the alert of both farms' lost runs, and FILE for the file. The answer must have want
+// in it when the farm is the north one.
 type scopeCase struct{ request, file, want string }
 
 const (
@@ -21,6 +22,20 @@ const (
 
 // scopeCases has every method that is open to a limited caller.
 var scopeCases = map[string][]scopeCase{
+	"AdminService.ListAlerts": {
+		{request: `{}`, want: "north-well"},
+		{request: `{"state": "ALERT_STATE_ANY"}`, want: "1 lost run: north-meter"},
+		{request: `{"kind": "ALERT_KIND_EXECUTION_FAILED"}`, want: "{}"},
+	},
+	"AdminService.GetAlert": {{request: `{"id": ALERT_ID}`, want: "north-well"}, {request: `{"id": LOSSES}`, want: "1 lost run: north-meter"}},
+	"AdminService.ListAlertItems": {
+		{request: `{"alert_id": ALERT_ID}`, want: "north-well"}, {request: `{"alert_id": LOSSES}`, want: "north-meter"},
+	},
+	"AdminService.AcknowledgeAlert": {
+		{request: `{"id": ALERT_ID}`, want: "NOT_ACKNOWLEDGEABLE"}, {request: `{"id": LOSSES}`, want: `"acknowledgedBy":"north`},
+	},
+	"AdminService.WatchAlerts": {{request: `{"cursor": 0}`, want: "north-well"}, {request: `{}`, want: "3 lost runs"}},
+
 	"AutomationService.CreateJob": {
 		{request: `{"job": ` + newJob + `, "validate_only": true}`, want: `"name":"more"`},
 		{request: `{"job": ` + newJob + `}`, want: `"name":"more"`},

@@ -14,7 +14,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-// Each group of jobs, runs and holds has ids that a text can be searched for.
+// Each group of jobs, runs, holds and alerts has ids that a text can be searched for.
 const northIDs, fleetIDs, southIDs, newIDs, ghostIDs = 11100000, 55500000, 77700000, 88800000, 99900000
 
 var (
@@ -27,19 +27,23 @@ var (
 type farm struct {
 	name           string
 	job, run, hold int64
+	// alert is zero until openAlerts.
+	alert int64
 }
 
 // ghost is a farm that does not exist. Its name is as near to north as south is, so that both are offered the same near matches.
-var ghost = farm{"mouth", ghostIDs + 1, ghostIDs + 2, ghostIDs + 3}
+var ghost = farm{"mouth", ghostIDs + 1, ghostIDs + 2, ghostIDs + 3, ghostIDs + 4}
 
-// fill puts the farm's name and ids in place of FARM, JOB, RUN and HOLD.
+// fill puts the farm's name and ids in place of FARM, JOB, RUN, HOLD and ALERT_ID.
 func (f farm) fill(template string) string {
-	return strings.NewReplacer("FARM", f.name, "JOB", fmt.Sprint(f.job), "RUN", fmt.Sprint(f.run), "HOLD", fmt.Sprint(f.hold)).Replace(template)
+	return strings.NewReplacer(
+		"FARM", f.name, "JOB", fmt.Sprint(f.job), "RUN", fmt.Sprint(f.run), "HOLD", fmt.Sprint(f.hold), "ALERT_ID", fmt.Sprint(f.alert),
+	).Replace(template)
 }
 
 // blank takes out of an answer what the request had put in, the hash of its file, and the ids of what it has made.
 func (f farm) blank(answer, template string) string {
-	for _, word := range []string{"FARM", "JOB", "RUN", "HOLD"} {
+	for _, word := range []string{"FARM", "JOB", "RUN", "HOLD", "ALERT_ID"} {
 		if strings.Contains(template, word) {
 			answer = strings.ReplaceAll(answer, f.fill(word), "_")
 		}
@@ -57,6 +61,8 @@ type twoFarms struct {
 	north, south farm
 	// fleetHold is an admin's. It has a command in flight to a device of each farm.
 	fleetHold int64
+	// losses is the alert that openAlerts leaves with a lost run of each farm.
+	losses int64
 }
 
 func newTwoFarms(t *testing.T) *twoFarms {
@@ -89,7 +95,8 @@ func (f *twoFarms) countFrom(first int) {
 	_, err := postgrestest.Connect(f.t, f.DatabaseURL).Exec(f.t.Context(), fmt.Sprintf(`
 		ALTER TABLE automation_jobs ALTER id RESTART WITH %d;
 		ALTER TABLE automation_job_runs ALTER id RESTART WITH %d;
-		ALTER TABLE automation_holds ALTER id RESTART WITH %d`, first, first+300, first+600))
+		ALTER TABLE automation_holds ALTER id RESTART WITH %d;
+		ALTER TABLE alerts ALTER id RESTART WITH %d`, first, first+300, first+600, first+800))
 	require.NoError(f.t, err)
 }
 
@@ -184,6 +191,7 @@ func (f *twoFarms) othersRows() (rows []string) {
 			SELECT t::text FROM automation_devices t UNION ALL SELECT t::text FROM automation_device_states t
 			UNION ALL SELECT t::text FROM automation_jobs t UNION ALL SELECT t::text FROM automation_job_runs t
 			UNION ALL SELECT t::text FROM automation_usage t UNION ALL SELECT t::text FROM automation_limit_places t
+			UNION ALL SELECT t::text FROM alert_items t
 			UNION ALL SELECT t::text FROM automation_holds t WHERE id < $1) stored (r)
 		WHERE r ~ 'south|mouth' AND r !~ 'south-probe'`, newIDs).Scan(&rows))
 

@@ -25,7 +25,7 @@ import (
 )
 
 // endless are the streams that go on until their caller hangs up.
-var endless = []protoreflect.Name{"WatchEvents", "ReceiveCommands"}
+var endless = []protoreflect.Name{"WatchEvents", "WatchAlerts", "ReceiveCommands"}
 
 func TestEveryScopedMethodHasACase(t *testing.T) {
 	t.Parallel()
@@ -46,6 +46,9 @@ func TestALimitedCallerNeitherSeesNorChangesAnotherFarm(t *testing.T) {
 			t.Parallel()
 
 			f, method := newTwoFarms(t), everyMethod()[name]
+			if strings.Contains(name, "Alert") {
+				f.openAlerts()
+			}
 
 			before := f.othersRows()
 			require.NotEmpty(t, before)
@@ -81,8 +84,9 @@ func (f *twoFarms) requireSouthHidden(method protoreflect.MethodDescriptor, c sc
 func (f *twoFarms) ask(method protoreflect.MethodDescriptor, c scopeCase, about farm) string {
 	f.t.Helper()
 
-	text := strings.NewReplacer("FLEET", fmt.Sprint(f.fleetHold), "FILE", base64.StdEncoding.EncodeToString([]byte(about.fill(c.file)))).
-		Replace(about.fill(c.request))
+	text := strings.NewReplacer(
+		"FLEET", fmt.Sprint(f.fleetHold), "LOSSES", fmt.Sprint(f.losses), "FILE", base64.StdEncoding.EncodeToString([]byte(about.fill(c.file))),
+	).Replace(about.fill(c.request))
 
 	request, response := dynamicpb.NewMessage(method.Input()), dynamicpb.NewMessage(method.Output())
 	require.NoError(f.t, protojson.Unmarshal([]byte(text), request))
@@ -106,6 +110,10 @@ func (f *twoFarms) ask(method protoreflect.MethodDescriptor, c scopeCase, about 
 		err := stream.Receive(response)
 
 		return f.describe(response, err), err
+	}
+
+	if method.Name() == "WatchAlerts" {
+		return f.readPastLosses(next)
 	}
 
 	if slices.Contains(endless, method.Name()) {
@@ -136,7 +144,14 @@ func (f *twoFarms) readPastProbes(next func() (string, error)) string {
 	key, acknowledgeNorth := f.probe("north-probe")
 	defer acknowledgeNorth()
 
-	for !strings.Contains(all, key) {
+	return f.readUntil(key, all, next)
+}
+
+// readUntil adds a stream's messages to all, until that has the wanted text.
+func (f *twoFarms) readUntil(wanted, all string, next func() (string, error)) string {
+	f.t.Helper()
+
+	for !strings.Contains(all, wanted) {
 		text, err := next()
 		require.NoError(f.t, err)
 

@@ -65,6 +65,10 @@ func TestEveryRowComesBack(t *testing.T) {
 	}
 
 	for _, condition := range []string{
+		"alerts WHERE resolved_at IS NULL",
+		"alert_items WHERE acknowledged_by <> ''",
+		"subscriptions WHERE secret <> ''",
+		"automation_devices WHERE max_silence_ns > 0",
 		"automation_job_runs WHERE limit_wait IS NOT NULL",
 		"automation_jobs WHERE timezone_from_device AND location_from_device AND latitude IS NOT NULL",
 		"automation_jobs WHERE daily_window <> ''",

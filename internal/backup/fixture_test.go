@@ -26,6 +26,9 @@ var newRelease = flag.String("write-fixture", "", "write testdata/RELEASE.zip an
 var fixtureReads = []read{
 	{Method: admin + "ListApiKeys"},
 	{Method: admin + "ListAuditEntries"},
+	{Method: admin + "ListAlerts", Request: `{"state": "ALERT_STATE_ANY"}`},
+	{Method: admin + "ListAlertItems", Request: `{"alert_id": 1}`},
+	{Method: admin + "ListSubscriptions"},
 	{Method: automation + "ListJobs", Request: `{"include_one_off": true}`},
 	{Method: automation + "ListRuns"},
 	{Method: automation + "ListHolds"},

@@ -2,10 +2,13 @@ package backup_test
 
 import (
 	"encoding/base64"
+	"net/http"
+	"net/http/httptest"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
@@ -82,6 +85,7 @@ func (s *harness) populate() {
 	s.Dispatch()
 	s.formLine()
 	s.populateBilling()
+	s.populateAlerts()
 	s.populateDevices()
 	s.populateSeason()
 	s.populateReplicas()
@@ -124,6 +128,30 @@ func (s *harness) populateBilling() {
 	// As a blocked schedule has it. Blocking this one would keep it from going on after a restore.
 	_, err = postgrestest.Connect(s.t, s.DatabaseURL).Exec(s.t.Context(), `UPDATE workflow_schedules SET overdue_at = next_at`)
 	require.NoError(s.t, err)
+}
+
+// populateAlerts leaves open alerts, an acknowledged one, a report that the leader has yet to take, and a subscription of
+// each sort. Nothing is delivered, since these servers have no leader.
+func (s *harness) populateAlerts() {
+	s.t.Helper()
+
+	receiver := httptest.NewServer(http.NotFoundHandler())
+	s.t.Cleanup(receiver.Close)
+
+	s.call(admin+"CreateSubscription", `{"subscription": {"name": "chat", "webhook": {"url": %q, "format": "WEBHOOK_FORMAT_TEXT"}}}`, receiver.URL)
+	s.call(admin+"CreateSubscription", `{"subscription": {"name": "Kuzey çiftliği", "kinds": ["ALERT_KIND_RUN_LOST"], "device_labels": {"farm": "north"},
+		"language": "LANGUAGE_TURKISH", "mail": {"addresses": ["chief@example.org"]}}}`)
+	s.call(devices+"CreateDevice", `{"device": {"id": "meter", "max_silence": "3600s"}}`)
+
+	loseRun := func() {
+		run := s.call(automation+"SendCommand", `{"device_id": "meter", "command_type": "RESTART", "retry": {}}`)["run"].(map[string]any)
+		s.Dispatch()
+		s.call(gateway+"ReportResults", `{"results": [{"run_id": %q, "attempt": 1, "error": {"code": "JAMMED"}}]}`, run["id"])
+	}
+
+	loseRun()
+	s.call(admin+"AcknowledgeAlert", `{"id": %d}`, s.OpenAlerts(adminv1.AlertKind_ALERT_KIND_RUN_LOST)[0].GetId())
+	loseRun()
 }
 
 // populateDevices comes last, since the leader would finish what it leaves under way.
