@@ -50,7 +50,7 @@ func start(t *testing.T, adjustments ...dakiktest.Adjustment) fixture {
 	return fixture{Server: dakiktest.Start(t, adjustments...), t: t}
 }
 
-func startWithMail(t *testing.T, adjustments ...dakiktest.Adjustment) (fixture, *smtptest.Server) {
+func startWithMail(t *testing.T) (fixture, *smtptest.Server) {
 	t.Helper()
 
 	server := smtptest.Start(t)
@@ -58,9 +58,9 @@ func startWithMail(t *testing.T, adjustments ...dakiktest.Adjustment) (fixture, 
 	mailer, err := smtp.New(smtp.Config{URL: server.URL})
 	require.NoError(t, err)
 
-	return start(t, append(adjustments, func(config *app.Config) {
+	return start(t, func(config *app.Config) {
 		config.Mail.Mailer, config.Mail.From = mailer, mail.Address{Address: "dakik@example.org"}
-	})...), server
+	}), server
 }
 
 func toURL(name, url string) *adminv1.Subscription {

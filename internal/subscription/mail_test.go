@@ -23,9 +23,9 @@ func TestAMailLeadsWithTheLossAndNotWithTheEndOfRetries(t *testing.T) {
 		},
 		notificationv1.Language_LANGUAGE_TURKISH: {
 			[]string{
-				"[Dakik] Dikkat: Komutu başarısız olan 1 cihaz: pump-1 (NO_WATER)", "[Dakik] Kritik: Kaybedilen 1 çalıştırma: pump-1 (NO_WATER) (ve 1 uyarı daha)",
+				"[Dakik] Dikkat: Hata veren 1 cihaz: pump-1 (NO_WATER)", "[Dakik] Kritik: Yapılamayan 1 çalıştırma: pump-1 (NO_WATER) (ve 1 uyarı daha)",
 			},
-			[]string{"Denemeler bitti: ", "ya da kaybedildi", "yeniden gönderin", "“farm” aboneliği"},
+			[]string{"Denemeler bitti: ", "ya da yapılamadı", "yeniden gönderin", "“farm” aboneliği"},
 		},
 	} {
 		t.Run(language.String(), func(t *testing.T) {

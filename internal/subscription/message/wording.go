@@ -41,7 +41,7 @@ var turkish = wording{
 	code: "tr", critical: "Kritik", warning: "Dikkat", more: "arttı", fewer: "azaldı", changed: "değişti",
 	resolved: "Kapandı", acknowledged: "Görüldü", retriesEnded: "Denemeler bitti",
 	added: "Yeni: %s.", removed: "Artık sayılmayan: %s.",
-	retriesEndedNote: "Komut başarılı oldu, iptal edildi ya da kaybedildi. Kaybedilen çalıştırmanın ayrı bir uyarısı olur.",
+	retriesEndedNote: "Komut başarılı oldu, iptal edildi ya da yapılamadı. Yapılamayan çalıştırmanın ayrı bir uyarısı olur.",
 	others:           " (ve %d uyarı daha)", openedAt: "Açılış", resolvedAt: "kapanış",
 	open: "Panelde aç", sentBy: "Dakik bu iletiyi “%s” aboneliği için gönderdi.", manage: "Abonelikler",
 	testSubject: "Deneme iletisi", testSentence: "Bu, “%s” aboneliğinin deneme iletisidir. Dakik'in uyarıları buraya gelecek.",
