@@ -165,7 +165,8 @@ func (h *hook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	verifier, err := standardwebhooks.NewWebhook(*h.secret.Load())
 	assert.NoError(h.t, err)
-	assert.NoError(h.t, verifier.Verify(body, r.Header))
+	// The timestamp is the injected clock's.
+	assert.NoError(h.t, verifier.VerifyIgnoringTimestamp(body, r.Header))
 
 	h.got <- post{id: r.Header.Get("webhook-id"), body: string(body)}
 

@@ -51,7 +51,7 @@ func (s *Service) send(ctx context.Context, e envelope) (err error) {
 }
 
 func (s *Service) post(ctx context.Context, e envelope, content message.Message) (err error) {
-	request := webhook.Request{URL: e.subscription.URL, Secret: e.subscription.Secret, ID: e.id}
+	request := webhook.Request{URL: e.subscription.URL, Secret: e.subscription.Secret, ID: e.id, At: s.now()}
 
 	if formats.Encode(e.subscription.Format) == adminv1.WebhookFormat_WEBHOOK_FORMAT_TEXT {
 		request.Body, err = content.Chat(request.URL)

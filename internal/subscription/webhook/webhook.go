@@ -43,6 +43,8 @@ type Request struct {
 	URL, Secret string
 	// ID is the same in each try of a message.
 	ID string
+	// At is the time of this try. A receiver refuses one that is far from its own.
+	At time.Time
 	// Body is JSON.
 	Body []byte
 }
@@ -106,14 +108,12 @@ func sign(ctx context.Context, message Request) (*http.Request, error) {
 		return nil, err
 	}
 
-	// The receiver compares this with its own clock. So it is the time of this try, and the machine's, as for a certificate.
-	now := time.Now()
-	signature, err := signer.Sign(message.ID, now, message.Body)
+	signature, err := signer.Sign(message.ID, message.At, message.Body)
 
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "Dakik")
 	request.Header.Set(standardwebhooks.HeaderWebhookID, message.ID)
-	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(message.At.Unix(), 10))
 	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
 
 	return request, err
