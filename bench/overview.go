@@ -39,7 +39,7 @@ func overviewQuestions(time.Time) []question {
 			return len(page.GetItems()), err
 		}),
 		pageQuestion("Holds in force", 1, func(ctx context.Context, h *history) (int, error) {
-			page, err := h.Automation.ListHolds(ctx, &automationv1.ListHoldsRequest{ExcludeUpcoming: true})
+			page, err := h.Automation.ListHolds(ctx, &automationv1.ListHoldsRequest{PageSize: 100, ExcludeUpcoming: true})
 
 			return len(page.GetHolds()), err
 		}),
@@ -52,6 +52,11 @@ func overviewQuestions(time.Time) []question {
 			page, err := h.Workflow.ListWorkflows(ctx, &workflowv1.ListWorkflowsRequest{PageSize: 1})
 
 			return len(page.GetWorkflows()), err
+		}),
+		pageQuestion("Any subscription", 0, func(ctx context.Context, h *history) (int, error) {
+			page, err := h.Admin.ListSubscriptions(ctx, &adminv1.ListSubscriptionsRequest{PageSize: 1})
+
+			return len(page.GetSubscriptions()), err
 		}),
 		pageQuestion("Faults", oldFaults, func(ctx context.Context, h *history) (int, error) {
 			page, err := h.Automation.ListRuns(ctx, &automationv1.ListRunsRequest{FaultsOnly: true})
