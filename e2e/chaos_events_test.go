@@ -35,14 +35,15 @@ func (w *world) follow(ctx context.Context) {
 
 // readLog reads the event log afresh, and gives its follower the time to get as far.
 func (w *world) readLog(ctx context.Context) (log []*automationv1.Event) {
-	kept, err := ask[int](ctx, w.database, "SELECT head - purged FROM event_log")
+	// Alerts and executions have places in the log too.
+	last, err := ask[int64](ctx, w.database, "SELECT max(position) FROM events WHERE domain = 'automation'")
 	require.NoError(w.t, err)
 
 	reading, done := context.WithCancel(ctx)
 	defer done()
 
 	w.watch(reading, func(events []*automationv1.Event) {
-		if log = append(log, events...); len(log) >= kept {
+		if log = append(log, events...); len(log) > 0 && log[len(log)-1].GetCursor() >= last {
 			done()
 		}
 	})

@@ -70,6 +70,12 @@ var sabotages = []sabotage{
 	{"a MISSED run has no event", "endings", "kill the leader", []edit{
 		{"internal/automation/run/run.go", "r.NeedsEvent = true\n", "r.NeedsEvent = code != CodeMissed\n"},
 	}},
+	{"a MISSED run is not reported", "told", "kill the leader", []edit{
+		{"internal/automation/run/alert.go", "!r.Faulted() {", "!r.Faulted() || r.ErrorCode == CodeMissed {"},
+	}},
+	{"a receiver's position moves before it is sent to", "told", "kill the leader", []edit{
+		{"internal/subscription/deliver.go", "store.Begin(p.writes, ", "store.Skip(p.writes, "},
+	}},
 	{"an unanswered mail is sent again", "mail-once", "drop SMTP after the body", []edit{
 		{"internal/notification/claim.go", "Unanswered: recipient.StatusUnknown", "Unanswered: recipient.StatusPending"},
 	}},

@@ -89,7 +89,7 @@ func (w *world) readStored() {
 	ctx, cancel := context.WithTimeout(w.t.Context(), 2*waitTimeout)
 	defer cancel()
 
-	stored := history.Stored{Log: w.readLog(ctx), Transitions: map[int64][]*workflowv1.Transition{}}
+	stored := history.Stored{Log: w.readLog(ctx), LostRuns: w.readLostRuns(ctx), Transitions: map[int64][]*workflowv1.Transition{}}
 
 	stored.Jobs = readPages(func(token string) ([]*automationv1.Job, string) {
 		page := call(ctx, w.caller, w.Automation.ListJobs, &automationv1.ListJobsRequest{PageToken: token, IncludeOneOff: true})

@@ -67,6 +67,7 @@ func (plan trial) check(t *testing.T) {
 	assert.NotEmpty(t, recorded.Answers)
 	assert.NotEmpty(t, recorded.Tasks)
 	assert.NotEmpty(t, recorded.Greetings)
+	assert.NotEmpty(t, recorded.Faulted(), "no run was lost")
 
 	pumps, valves := recorded.SwitchedOffByStops()
 	assert.Positive(t, pumps, "no stop met a running pump")
@@ -141,6 +142,7 @@ func (plan trial) run(t *testing.T) *history.History {
 	w.setUp()
 
 	w.end = time.Now().Add(plan.length)
+	w.subscribe()
 
 	ctx, giveUp := context.WithDeadline(t.Context(), w.end.Add(plan.recovery))
 	defer giveUp()
@@ -178,6 +180,7 @@ func (plan trial) run(t *testing.T) *history.History {
 	w.stopEverything()
 	stopPeers()
 	w.record(func(h *history.History) { h.Ended = time.Now() })
+	w.awaitTold()
 	w.readStored()
 	stopFollowing()
 	stopReplicas()

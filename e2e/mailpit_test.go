@@ -23,6 +23,7 @@ type mailpit struct {
 	// address takes SMTP.
 	address string
 	api     string
+	process *process
 }
 
 // receivedMail is a mail as Mailpit has parsed it.
@@ -53,7 +54,7 @@ func startMailpit(t *testing.T, args ...string) *mailpit {
 	m := &mailpit{t: t, address: freeAddress(t), api: "http://" + web + "/api/v1"}
 
 	// It gets no variables, since a developer's own could make it relay.
-	launchProgram(t, []string{}, path, append(args, "--smtp", m.address, "--listen", web, "--disable-version-check", "--smtp-disable-rdns",
+	m.process = launchProgram(t, []string{}, path, append(args, "--smtp", m.address, "--listen", web, "--disable-version-check", "--smtp-disable-rdns",
 		"--max", "0", "--database", filepath.Join(t.TempDir(), "mailpit.db"))...)
 
 	for _, address := range []string{web, m.address} {

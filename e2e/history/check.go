@@ -31,6 +31,7 @@ var Checks = []Check{
 	{"writes-once", checkWritesOnce},
 	{"leader", checkLeader},
 	{"endings", checkEndings},
+	{"told", checkTold},
 	{"mail-once", checkMailOnce},
 	{"mail-approved", checkMailApproved},
 	{"finished", checkFinished},

@@ -43,6 +43,8 @@ func (h *History) Figures() string {
 		h.StartsOfHeldKeys(), h.Children(), slices.Max(append(list.Map(h.limitedLeases(), h.leasesAt), 0)))
 	text.WriteString(h.figuresOfPlaces())
 	fmt.Fprintf(&text, "received: %d commands, %d tasks, %d greetings, %d events\n", len(h.Commands), len(h.Tasks), len(h.Greetings), len(h.Followed))
+	fmt.Fprintf(&text, "%d runs were lost, in %d alerts; the webhook accepted %d messages\n",
+		len(h.Faulted()), len(groupBy(h.Stored.LostRuns, func(item LostRun) int64 { return item.AlertID })), len(h.Messages))
 	fmt.Fprintf(&text, "%d terms sent commands, %d of them with a wrong clock\n", len(h.firstOfEachTerm()), h.TermsWithWrongClocks())
 
 	for _, loss := range h.Losses() {

@@ -52,6 +52,8 @@ type History struct {
 	// Followed is what a reader of the event log got, resuming from its cursor through every fault. It begins
 	// afresh when the cursor is refused.
 	Followed []*automationv1.Event
+	// Messages are those that the webhook has accepted.
+	Messages []Message
 
 	// Invited are the addresses on the list that the approver saw, and ApprovalAsked is when the first call to approve began.
 	Invited       []string
@@ -162,6 +164,7 @@ type Stored struct {
 	Runs        []*automationv1.Run
 	Holds       []*automationv1.Hold
 	Log         []*automationv1.Event
+	LostRuns    []LostRun
 	Executions  []*workflowv1.Execution
 	Transitions map[int64][]*workflowv1.Transition
 	Day         *notificationv1.Run

@@ -41,7 +41,8 @@ func (h *History) Story(v Violation) string {
 }
 
 func (h *History) tell(wanted func(line) bool) string {
-	lines := slices.Concat(h.linesOfCluster(), h.linesOfLosses(), h.linesOfStops(), h.linesOfDevices(), h.linesOfExecutions(), h.linesOfMail())
+	lines := slices.Concat(h.linesOfCluster(), h.linesOfLosses(), h.linesOfStops(), h.linesOfDevices(), h.linesOfExecutions(),
+		h.linesOfAlerts(), h.linesOfMail())
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 
 	var text strings.Builder
@@ -189,6 +190,17 @@ func (h *History) linesOfExecutions() (told lines) {
 		for _, transition := range transitions {
 			told.add(executionName(id), transition.GetEndedAt().AsTime(), "%q #%d ends; run: %d, error: %v",
 				labelOf(transition), transition.GetAttempt(), transition.GetRunId(), transition.GetError())
+		}
+	}
+
+	return told
+}
+
+func (h *History) linesOfAlerts() (told lines) {
+	for _, message := range h.Messages {
+		for _, event := range message.Events {
+			told.add("the webhook", message.At, "accepts %s of alert %d, from revision %d to %d: %s",
+				event.GetType(), event.GetAlert().GetId(), event.GetPreviousRevision(), event.GetAlert().GetRevision(), event.GetAlert().GetSummary())
 		}
 	}
 
