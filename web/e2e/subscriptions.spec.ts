@@ -114,3 +114,16 @@ test("an admin is led to a subscription, and creates, tests, edits and deletes i
   await press("Delete subscription");
   await expect(page.getByText("Nobody is told of alerts yet")).toBeVisible();
 });
+
+const withoutMail = base.extend({ flags: [["--mail-dry-run="], { option: true }] });
+
+withoutMail("without a mail server, the page says what is missing and offers a chat", async ({ open }) => {
+  const page = await open(Role.ADMIN, "/subscriptions");
+
+  await expect(page.getByRole("main")).toContainText("Start it with --smtp-url");
+  await page.getByRole("button", { name: "New subscription" }).click();
+  await expect(page.getByRole("radio", { name: "Chat" })).toBeChecked();
+  await page.getByRole("radio", { name: "Mail" }).check();
+  await expect(page.getByRole("dialog")).toContainText("Dakik has no mail server");
+  await expect(page.getByRole("button", { name: "Create subscription" })).toBeDisabled();
+});

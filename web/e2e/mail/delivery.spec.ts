@@ -109,13 +109,24 @@ test("failures are made plain, and a resend that may double says so first", asyn
   expect(greeted().slice(3)).toEqual(["markup@example.org"]);
 });
 
-test("the overview does not call a day sent if one of its mails was rejected", async ({ open, dakik, smtp }) => {
+test("a day with a rejected mail is not called sent, and an approver acknowledges its alert", async ({
+  open,
+  dakik,
+  smtp,
+}) => {
   smtp.refuses = "isil@example.org";
   await enableDailyMail(dakik);
   await dakik.notification.approveRun({ date: await waitForToday(dakik) });
 
   const page = await open(Role.ADMIN, "/");
   await expect(page.getByRole("region", { name: "Today's mail" })).toContainText("Finished with problems");
+
+  await open(Role.APPROVER, "/");
+  await page.getByRole("link", { name: "1 open alert" }).click();
+  await expect(page.getByRole("list", { name: "Alerts" })).toContainText("1 day with rejected or unknown mails");
+  await page.getByRole("button", { name: "Acknowledge" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Acknowledge" }).click();
+  await expect(page.getByText("No alert is open")).toBeVisible();
 });
 
 test("a resend that is put off says when it is tried next, and excluding it keeps the doubt", async ({

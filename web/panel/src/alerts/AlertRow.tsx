@@ -35,7 +35,8 @@ export function AlertRow({ alert, actions }: { alert: Alert; actions: AlertActio
       {alert.examples.map((item) => (
         <Group key={item.id} gap="4px 0.5rem" justify="space-between">
           <Text flex="1 1 14rem" lineClamp={3}>
-            <ItemLink item={item} /> <ItemError item={item} />
+            <ItemLink item={item} /> {!item.errorCode && item.detail && "· "}
+            <ItemError item={item} />
           </Text>
           {actions.cancelButton(alert, item)}
         </Group>

@@ -47,7 +47,8 @@ export function SubscriptionDialog({ original, mailAvailable, onSecret, onClose 
     }
   }
 
-  const dialog = { form, fieldPaths, validate, onDone, onClose, size: "lg" };
+  const disabled = channel === "mail" && !mailAvailable;
+  const dialog = { form, fieldPaths, validate, disabled, onDone, onClose, size: "lg" };
   const fields = <SubscriptionFields form={form} mailAvailable={mailAvailable} />;
 
   return isNew ? (
