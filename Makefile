@@ -23,7 +23,7 @@ PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
 # The race detector slows tests several times. So it gets only the packages whose goroutines share memory, and not the
 # tests that push much data down one path, or play out long plans on the injected clock.
-RACE_INTERNAL := app automation broker broker/kafka broker/mqtt coalesce eventlog notification postgres workflow
+RACE_INTERNAL := app automation broker broker/kafka broker/mqtt coalesce eventlog notification postgres subscription workflow
 RACE_SKIP := Decompresses|BillingFlows|MemoryIsBounded|LargeTasks|LargePayloads|ItemsAreCounted|MiB|LongestReport|ABadOutput
 RACE_SKIP := $(RACE_SKIP)|AcrossBatches|ManyOverdue|NotTheTables|LongQueues|NoSleepingExecutions|Clock|Jump
 RACE_SKIP := $(RACE_SKIP)|TooLarge|RandomWaterings|WhatTheForecastSaid|AnswersAreSlow|Valve|Zones|Window
