@@ -115,7 +115,7 @@ test("an admin is led to a subscription, and creates, tests, edits and deletes i
   await expect(page.getByText("Nobody is told of alerts yet")).toBeVisible();
 });
 
-const withoutMail = base.extend({ flags: [["--mail-dry-run="], { option: true }] });
+const withoutMail = base.extend({ flags: ["--mail-dry-run="] });
 
 withoutMail("without a mail server, the page says what is missing and offers a chat", async ({ open }) => {
   const page = await open(Role.ADMIN, "/subscriptions");
