@@ -20,8 +20,8 @@ import (
 const selectAllGathered = `SELECT NOT EXISTS (SELECT FROM alert_reports WHERE cause = 'run_lost') AND
 	NOT EXISTS (SELECT FROM subscription_receivers, event_log WHERE position < purged)`
 
-// subscribe has a webhook told of every kind of alert. While the faults last, it refuses every third message that tells of
-// lost runs, beginning with the first, and the operator acknowledges the losses in the others.
+// subscribe has a webhook told of every kind of alert. It refuses every third message that tells of lost runs, beginning with
+// the first, and the operator acknowledges the losses in the others.
 func (w *world) subscribe() {
 	var toldOfLosses atomic.Int64
 
@@ -29,15 +29,13 @@ func (w *world) subscribe() {
 		losses := slices.IndexFunc(message.Events, func(event *adminv1.AlertEvent) bool {
 			return event.GetAlert().GetKind() == runLost && event.GetAddedCount() > 0
 		})
-		amongFaults := losses >= 0 && time.Now().Before(w.end)
-
-		if amongFaults && toldOfLosses.Add(1)%3 == 1 {
+		if losses >= 0 && toldOfLosses.Add(1)%3 == 1 {
 			return http.StatusServiceUnavailable
 		}
 
 		w.record(func(h *history.History) { h.Messages = append(h.Messages, message) })
 
-		if amongFaults {
+		if losses >= 0 {
 			w.acknowledgeTold(ctx, message.Events[losses].GetAlert())
 		}
 
