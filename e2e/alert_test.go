@@ -123,7 +123,7 @@ func TestAWebhookAndAMailboxAreToldInOrderThoughTheLeaderIsKilledWhileItSends(t 
 
 // refuse fails the first attempt of a new run, whose retry is an hour away.
 func (b brokered) refuse(deviceID string, failure *automationv1.CommandError) (runID int64) {
-	t := b.process.t
+	t := b.t
 	t.Helper()
 
 	sent, err := b.Automation.SendCommand(t.Context(), &automationv1.SendCommandRequest{
