@@ -45,14 +45,19 @@ type Service struct {
 	events *eventlog.Log
 	clock  clock.Clock
 	logger *slog.Logger
+
+	// The rest belongs to the passes, which run one at a time.
 	checks []*pacedCheck
+	// runningSince is since when they have followed each other without an outage, and passedAt, by the machine's clock, when the
+	// last one ended.
+	runningSince, passedAt time.Time
 }
 
 // New returns the service, which has no checks yet.
 func New(config Config) *Service {
 	config.Events.Register(eventDomain, &adminv1.AlertEvent{})
 
-	s := &Service{db: config.DB, events: config.Events, clock: config.Clock, logger: config.Logger}
+	s := &Service{db: config.DB, events: config.Events, clock: config.Clock, logger: config.Logger, runningSince: config.Clock.Now()}
 	config.Metrics.MustRegister(openAlerts{db: s.db})
 
 	return s

@@ -7,11 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/dakik-dev/dakik/internal/alert/cause"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // A check that is slow, as in a storm, rests for some times as long as it took, so that it takes little from dispatch.
@@ -19,6 +16,9 @@ const (
 	restFactor = 20
 	maxRest    = 10 * time.Second
 )
+
+// maxPause is more than lies between two passes, unless the database or the leader was away.
+const maxPause = 10 * time.Second
 
 // Check finds the items of a cause.
 type Check struct {
@@ -44,24 +44,32 @@ func (s *Service) AddChecks(checks ...Check) {
 
 // Pass is the leader's loop, which the scheduler's poll repeats every 2 s. A cause that fails delays no other.
 func (s *Service) Pass(ctx context.Context) (time.Time, error) {
-	return time.Time{}, s.pass(ctx, time.Now())
+	reported, err := s.reportedCauses(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+
+	if time.Since(s.passedAt) > maxPause {
+		s.runningSince = s.clock.Now()
+	}
+
+	err = s.pass(ctx, reported, time.Now())
+	s.passedAt = time.Now()
+
+	return time.Time{}, err
 }
 
-// Refresh is a pass in which no check rests.
+// Refresh is a pass for a test's clock: no check rests, and no pause counts as an outage.
 func (s *Service) Refresh(ctx context.Context) error {
-	return s.pass(ctx, time.Now().Add(maxRest))
-}
-
-func (s *Service) pass(ctx context.Context, now time.Time) error {
-	var reported []cause.Cause
-
-	batch := &pgx.Batch{}
-	postgres.CollectColumn(batch.Queue(selectReportedCauses), &reported)
-
-	if err := s.db.Send(ctx, batch); err != nil {
+	reported, err := s.reportedCauses(ctx)
+	if err != nil {
 		return err
 	}
 
+	return s.pass(ctx, reported, time.Now().Add(maxRest))
+}
+
+func (s *Service) pass(ctx context.Context, reported []cause.Cause, now time.Time) error {
 	var failures []error
 
 	note := func(c cause.Cause, err error) {
@@ -113,6 +121,7 @@ func (s *Service) runCheck(ctx context.Context, check *pacedCheck, hasAlerts boo
 	}
 
 	added, ended := compare(open, list.Map(found, tidy))
+	added = list.Filter(added, func(item cause.Item) bool { return item.Grace <= s.clock.Since(s.runningSince).Abs() })
 
 	if added, err = s.withoutAcknowledged(ctx, check.Cause, added); err != nil {
 		return err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/dakik-dev/dakik/internal/alert/cause"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/storable"
@@ -44,6 +46,15 @@ func tidy(item cause.Item) cause.Item {
 	item.Detail = storable.Truncate(item.Detail, maxDetailLength)
 
 	return item
+}
+
+func (s *Service) reportedCauses(ctx context.Context) (reported []cause.Cause, err error) {
+	batch := &pgx.Batch{}
+	postgres.CollectColumn(batch.Queue(selectReportedCauses), &reported)
+
+	err = s.db.Send(ctx, batch)
+
+	return reported, err
 }
 
 // takeReported adds a batch of a cause's reported items to their alerts, and returns them. If they fill the batch, there may be more.

@@ -20,6 +20,8 @@ type Config struct {
 	DB     *postgres.DB
 	Clock  clock.Clock
 	Logger *slog.Logger
+	// AlertLogger gets the openings and resolutions of alerts. Nil is Logger.
+	AlertLogger *slog.Logger
 	// Watcher is nil if nothing watches whether the database goes back in time.
 	Watcher *continuity.Watcher
 	// Traces is nil if there are to be none.

@@ -27,7 +27,8 @@ func (r *Replica) findClockJump(context.Context, []cause.Item) ([]cause.Item, er
 
 	detail := fmt.Sprintf("it is %s %s the time that it kept before", jump.AheadBy.Abs().Round(time.Second), side)
 
-	return []cause.Item{{Key: "clock", Name: "clock", Detail: detail}}, nil
+	// A further jump is told too. Replicas differ a little on when it was, so that cannot be the key.
+	return []cause.Item{{Key: detail, Name: "clock", Detail: detail}}, nil
 }
 
 func (r *Replica) findWriteOff(ctx context.Context, _ []cause.Item) ([]cause.Item, error) {

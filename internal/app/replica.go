@@ -6,6 +6,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -83,7 +84,9 @@ func New(config Config) *Replica {
 		Setup: mail, DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 		PublicURL: config.PublicURL, OptOutLinks: config.OptOutLinks, Tick: config.MailTick, Authenticator: r.Authenticator,
 	})
-	r.Alerts = alert.New(alert.Config{DB: config.DB, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics})
+	r.Alerts = alert.New(alert.Config{
+		DB: config.DB, Events: r.events, Clock: config.Clock, Logger: cmp.Or(config.AlertLogger, config.Logger), Metrics: r.metrics,
+	})
 	r.Subscriptions = subscription.New(subscription.Config{
 		DB: config.DB, Alerts: r.Alerts, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 		PublicURL: config.PublicURL, Mailer: mail.Mailer, From: mail.From,

@@ -1,6 +1,7 @@
 package automation
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -18,7 +19,7 @@ import (
 const (
 	// gatewayGrace lets a gateway restart, or find a server that has.
 	gatewayGrace = 10 * time.Second
-	// silenceGrace is the longest that a server which has just started waits for a device's heartbeat. It was not listening before.
+	// silenceGrace is the longest that a device's heartbeat is waited for after an outage, in which it could not be heard.
 	silenceGrace = 5 * time.Minute
 )
 
@@ -68,43 +69,48 @@ func (s *Service) unconfirmedStops(ctx context.Context, open []cause.Item) ([]ca
 	return list.Map(slices.Sorted(maps.Keys(found)), func(key string) cause.Item { return found[key] }), err
 }
 
-func (s *Service) silentDevices(ctx context.Context, open []cause.Item) (found []cause.Item, err error) {
+func (s *Service) silentDevices(ctx context.Context, _ []cause.Item) ([]cause.Item, error) {
 	silent, err := store.SilentDevices(ctx, s.db, clock.Earliest(s.clock))
-	wasOpen, uptime := cause.KeySet(open), s.clock.Since(s.startedAt)
 
-	for _, id := range slices.Sorted(maps.Keys(silent)) {
-		if wasOpen[id] || uptime >= min(time.Duration(silent[id]), silenceGrace) {
-			found = append(found, cause.Item{Key: id, DeviceID: id})
-		}
-	}
-
-	return found, err
+	return list.Map(slices.Sorted(maps.Keys(silent)), func(id string) cause.Item {
+		return cause.Item{Key: id, DeviceID: id, Grace: min(time.Duration(silent[id]), silenceGrace)}
+	}), err
 }
 
-// unservedDevices leaves a broker that is down to an alert of its own.
+// unservedDevices finds those that were sent a command which no gateway takes. They count until one does, since the end of their runs
+// mends nothing. A broker that is down has an alert of its own.
 func (s *Service) unservedDevices(ctx context.Context, open []cause.Item) (found []cause.Item, err error) {
 	if s.dispatcher.WaitsForBrokers() {
 		return nil, nil
 	}
 
-	if s.clock.Since(s.startedAt) < gatewayGrace {
-		return open, nil
-	}
-
 	gateways, err := s.connectedGateways(ctx)
 	if err != nil || gateways.ServeAll() {
+		s.unservedSince = nil
+
 		return nil, err
 	}
 
-	awaited, err := store.AwaitedDevices(ctx, s.db, s.now().Add(-gatewayGrace), cause.Keys(open))
+	labels, err := store.AwaitedDevices(ctx, s.db, slices.AppendSeq(cause.Keys(open), maps.Keys(s.unservedSince)))
+	if err != nil {
+		return nil, err
+	}
 
-	for _, id := range slices.Sorted(maps.Keys(awaited)) {
-		if !gateways.Serve(id, awaited[id]) {
-			found = append(found, cause.Item{Key: id, DeviceID: id})
+	now, wasOpen, since := s.now(), cause.KeySet(open), map[string]time.Time{}
+
+	for _, id := range slices.Sorted(maps.Keys(labels)) {
+		switch first := cmp.Or(s.unservedSince[id], now); {
+		case gateways.Serve(id, labels[id]):
+		case wasOpen[id] || now.Sub(first) >= gatewayGrace:
+			found = append(found, cause.Item{Key: id, DeviceID: id, Grace: gatewayGrace})
+		default:
+			since[id] = first
 		}
 	}
 
-	return found, err
+	s.unservedSince = since
+
+	return found, nil
 }
 
 func (s *Service) connectedGateways(ctx context.Context) (run.Gateways, error) {

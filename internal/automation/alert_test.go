@@ -228,7 +228,7 @@ func TestCommandsThatNoGatewayTakesAreStalled(t *testing.T) {
 
 	f := &fixture{Server: dakiktest.Start(t), t: t}
 	f.gateway = f.connect("served")
-	f.create()
+	f.create(`"ack_timeout": "5s", "retry": {}`)
 	f.create(`"device_id": "served"`)
 
 	f.Advance(time.Minute)
@@ -239,9 +239,22 @@ func TestCommandsThatNoGatewayTakesAreStalled(t *testing.T) {
 	f.Advance(10 * time.Second)
 	f.RequireAlerts(workStalled, summary)
 
-	f.Advance(time.Minute)
+	f.Advance(time.Hour)
 	f.RequireAlerts(workStalled, summary)
 
 	f.PollAsGateway()
 	f.RequireAlerts(workStalled)
+}
+
+func TestANewLeaderWaitsForHeartbeatsToo(t *testing.T) {
+	f := newFixture(t)
+	f.setDevice("pump", `"max_silence": "60s"`, "max_silence")
+	f.Clock.Advance(time.Hour)
+
+	_, err := f.Replica.Alerts.Pass(t.Context())
+	require.NoError(t, err)
+	f.RequireAlerts(deviceSilent)
+
+	f.Clock.Advance(time.Minute)
+	f.RequireAlerts(deviceSilent, "1 silent device: pump")
 }

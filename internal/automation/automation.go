@@ -49,8 +49,8 @@ type Service struct {
 	stopDB *postgres.DB
 	events *eventlog.Log
 	clock  clock.Clock
-	// startedAt is since when this replica could have heard from a device or a gateway.
-	startedAt time.Time
+	// unservedSince is for the leader's check: when it first found that no gateway serves each of some devices.
+	unservedSince map[string]time.Time
 
 	catalogs   *store.CatalogCache
 	metrics    *slo.Metrics
@@ -74,7 +74,6 @@ func New(config Config) *Service {
 		metrics:  slo.New(config.DB, config.Clock, config.Metrics),
 		streams:  newGatewayStreams(config),
 
-		startedAt:   config.Clock.Now(),
 		forecasting: make(chan struct{}, 1),
 	}
 

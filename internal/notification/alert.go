@@ -1,12 +1,16 @@
 package notification
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/alert"
 	"github.com/dakik-dev/dakik/internal/alert/cause"
@@ -21,8 +25,8 @@ const alertDays = 7
 func (s *Service) AlertChecks() []alert.Check {
 	return []alert.Check{
 		{Cause: cause.MailDutyFailing, Find: s.failingDutyItems},
-		{Cause: cause.MailDayLost, Find: s.findInDays(lostDayItems)},
-		{Cause: cause.MailUndelivered, Find: s.findInDays(undeliveredItems)},
+		{Cause: cause.MailDayLost, Find: s.lostDays},
+		{Cause: cause.MailUndelivered, Find: s.undeliveredMails},
 	}
 }
 
@@ -34,55 +38,57 @@ func (s *Service) failingDutyItems(ctx context.Context, _ []cause.Item) ([]cause
 	}), err
 }
 
-// findInDays looks at the recent days, and at any older one that has an open item.
-func (s *Service) findInDays(itemsOf func(*notificationv1.Run) []cause.Item) func(context.Context, []cause.Item) ([]cause.Item, error) {
-	return func(ctx context.Context, open []cause.Item) (found []cause.Item, err error) {
-		current, err := s.loadSettings(ctx, s.db.Client)
-		if err != nil {
-			return nil, err
-		}
+// watchedDays chooses the recent days, and any older one that has an open item.
+func watchedDays(current settings, open []cause.Item) predicate.Day {
+	chosen := []predicate.Day{day.DateGTE(current.today().AddDate(0, 0, -alertDays))}
 
-		chosen := day.DateGTE(current.today().AddDate(0, 0, -alertDays))
-
-		for _, item := range open {
-			date, err := time.Parse(time.DateOnly, item.Name)
-			if err != nil {
-				return nil, err
-			}
-
-			chosen = day.Or(chosen, day.Date(date))
-		}
-
-		runs, err := s.queryRuns(ctx, s.db.Client, current, chosen)
-
-		for _, run := range runs {
-			found = append(found, itemsOf(run)...)
-		}
-
-		return found, err
+	for _, name := range list.Distinct(list.Map(open, func(item cause.Item) string { return item.Name })) {
+		date, _ := time.Parse(time.DateOnly, name) // formatDate wrote it.
+		chosen = append(chosen, day.Date(date))
 	}
+
+	return day.Or(chosen...)
 }
 
-func lostDayItems(run *notificationv1.Run) []cause.Item {
-	if !stage.Lost(run) {
-		return nil
+func (s *Service) lostDays(ctx context.Context, open []cause.Item) ([]cause.Item, error) {
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil {
+		return nil, err
 	}
 
-	// A day that has passed is lost a moment before it is cancelled.
-	reason := max(run.GetCancelReason(), notificationv1.CancelReason_CANCEL_REASON_NOT_APPROVED)
+	runs, err := s.queryRuns(ctx, s.db.Client, current, watchedDays(current, open), day.StatusNEQ(day.StatusSent))
 
-	return []cause.Item{{Key: run.GetDate(), Name: run.GetDate(), ErrorCode: strings.TrimPrefix(reason.String(), "CANCEL_REASON_")}}
+	return list.Map(list.Filter(runs, stage.Lost), func(run *notificationv1.Run) cause.Item {
+		// A day that has passed is lost a moment before it is cancelled.
+		reason := cmp.Or(run.GetCancelReason(), notificationv1.CancelReason_CANCEL_REASON_NOT_APPROVED)
+
+		return cause.Item{Key: run.GetDate(), Name: run.GetDate(), ErrorCode: strings.TrimPrefix(reason.String(), "CANCEL_REASON_")}
+	}), err
 }
 
-// undeliveredItems has one for a day, whose page lists the people.
-func undeliveredItems(run *notificationv1.Run) []cause.Item {
-	counts := run.GetCounts()
-	if counts.GetRejected()+counts.GetUnknown() == 0 {
-		return nil
+// undeliveredMails names each only by its day. One that is resent resolves, and is a new item if that fails too.
+func (s *Service) undeliveredMails(ctx context.Context, open []cause.Item) (found []cause.Item, err error) {
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil {
+		return nil, err
 	}
 
-	return []cause.Item{{
-		Key: run.GetDate(), Name: run.GetDate(),
-		Detail: fmt.Sprintf("%d rejected and %d unknown, of %d", counts.GetRejected(), counts.GetUnknown(), stage.People(run)),
-	}}
+	days, err := s.db.Day.Query().Where(watchedDays(current, open)).WithRecipients(func(query *ent.RecipientQuery) {
+		query.Where(recipient.StatusIn(recipient.StatusRejected, recipient.StatusUnknown)).Order(recipient.ByID())
+	}).All(ctx)
+
+	for _, row := range days {
+		date := formatDate(row.Date)
+
+		// Deleting a day's people makes no loss good.
+		if row.PurgedAt != nil {
+			found = append(found, list.Filter(open, func(item cause.Item) bool { return item.Name == date })...)
+		}
+
+		for _, person := range row.Edges.Recipients {
+			found = append(found, cause.Item{Key: fmt.Sprint(person.ID, "/", person.Resends), Name: date, ErrorCode: strings.ToUpper(string(person.Status))})
+		}
+	}
+
+	return found, err
 }

@@ -54,15 +54,24 @@ func TestARejectedMailNamesNobodyAndResolvesWhenItIsResent(t *testing.T) {
 	f.smtp.OnRecipient(replyFor(address(2), smtptest.Reply(550, "5.1.1", address(2)+" is unknown")))
 	f.tick(0)
 
-	open := f.RequireAlerts(mailAlerts, "1 day with rejected or unknown mails: 2027-03-01")[0]
-	assert.Equal(t, "1 rejected and 0 unknown, of 3", open.GetExamples()[0].GetDetail())
+	const summary = "1 rejected or unknown mail: 2027-03-01 (REJECTED)"
+
+	open := f.RequireAlerts(mailAlerts, summary)[0]
 	assert.NotContains(t, open.String(), "kisi")
+	f.Acknowledge(open)
+	f.RequireAlerts(mailAlerts)
+
+	resend := func() {
+		_, err := f.Notification.ResendRecipient(t.Context(), &notificationv1.ResendRecipientRequest{Id: f.recipients(today)[1].GetId()})
+		require.NoError(t, err)
+
+		f.tick(time.Minute)
+	}
+
+	resend()
+	f.RequireAlerts(mailAlerts, summary)
 
 	f.smtp.OnRecipient(nil)
-
-	_, err := f.Notification.ResendRecipient(t.Context(), &notificationv1.ResendRecipientRequest{Id: f.recipients(today)[1].GetId()})
-	require.NoError(t, err)
-
-	f.tick(time.Minute)
+	resend()
 	f.RequireAlerts(mailAlerts)
 }

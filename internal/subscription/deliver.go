@@ -16,6 +16,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/alert"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/eventlog"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/subscription/pace"
 	"github.com/dakik-dev/dakik/internal/subscription/store"
@@ -49,26 +50,19 @@ func (s *Service) Pass(ctx context.Context) (next time.Time, err error) {
 		return next, err
 	}
 
-	p := &pass{Service: s, now: s.now(), news: news, read: map[stretch]alert.Changes{}, writes: &pgx.Batch{}}
+	p := &pass{Service: s, now: s.now(), news: news, read: map[stretch]alert.Changes{}}
 	p.forget(behind)
 
-	var failures []error
+	// One that was deleted between the two reads has none.
+	behind = list.Filter(behind, func(row *ent.Receiver) bool { return row.Edges.Subscription != nil })
+	limited := func(row *ent.Receiver) bool { return len(row.Edges.Subscription.DeviceLabels) > 0 }
 
-	for _, row := range behind {
-		if err := p.serve(ctx, row); err != nil {
-			failures = append(failures, fmt.Errorf("subscription %d: %w", row.SubscriptionID, err))
-		}
-	}
+	// Reading for some devices only is slow in a storm, so the others do not wait for it.
+	err = errors.Join(
+		p.serveAll(ctx, list.Filter(behind, func(row *ent.Receiver) bool { return !limited(row) })),
+		p.serveAll(ctx, list.Filter(behind, limited)))
 
-	if err := s.commit(ctx, p.writes); err != nil {
-		return next, err
-	}
-
-	for _, state := range p.due {
-		s.start(ctx, state)
-	}
-
-	return p.next, errors.Join(failures...)
+	return p.next, err
 }
 
 // Wait returns when no try is under way. No pass may run meanwhile.
@@ -109,11 +103,30 @@ func (p *pass) forget(behind []*ent.Receiver) {
 	p.leader.jumpedAt = jumpedAt
 }
 
-func (p *pass) serve(ctx context.Context, row *ent.Receiver) error {
-	if row.Edges.Subscription == nil {
-		return nil // It was deleted between the two reads.
+// serveAll starts the tries that are due. A receiver that cannot be read for stops no other.
+func (p *pass) serveAll(ctx context.Context, rows []*ent.Receiver) error {
+	var failures []error
+
+	p.writes, p.due = &pgx.Batch{}, nil
+
+	for _, row := range rows {
+		if err := p.serve(ctx, row); err != nil {
+			failures = append(failures, fmt.Errorf("subscription %d: %w", row.SubscriptionID, err))
+		}
 	}
 
+	if err := p.commit(ctx, p.writes); err != nil {
+		return err
+	}
+
+	for _, state := range p.due {
+		p.start(ctx, state)
+	}
+
+	return errors.Join(failures...)
+}
+
+func (p *pass) serve(ctx context.Context, row *ent.Receiver) error {
 	state := p.leader.receivers[row.ID]
 	if state == nil {
 		state = newProgress()

@@ -320,3 +320,25 @@ func TestTheLeaderDeliversByItself(t *testing.T) {
 	require.Eventually(t, func() bool { return f.list()[0].GetReceivers()[0].GetDeliveredAt() != nil }, dakiktest.WaitTimeout, 100*time.Millisecond)
 	assert.Equal(t, []string{firstLoss}, h.told())
 }
+
+func TestAMessageThatIsRefusedAgainAndAgainIsMadeBrief(t *testing.T) {
+	f := start(t)
+	ops := f.subscribe("ops")
+	ops.status.Store(http.StatusRequestEntityTooLarge)
+
+	f.fail("pump-1")
+	f.DeliverAfter(gap)
+
+	for range 3 {
+		f.DeliverAfter(time.Minute)
+	}
+
+	whole := "opened 1 lost run: pump-1 (NO_WATER)"
+	require.Equal(t, []string{whole, whole, whole, "opened 1 lost run"}, ops.told())
+
+	ops.status.Store(http.StatusNoContent)
+	f.DeliverAfter(time.Minute)
+	f.fail("pump-2")
+	f.DeliverAfter(gap)
+	require.Equal(t, []string{"opened 1 lost run", "updated 2 lost runs: pump-2 (NO_WATER), pump-1 (NO_WATER)"}, ops.told())
+}

@@ -2,6 +2,7 @@ package subscription
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"time"
 
@@ -131,6 +132,10 @@ func (p *progress) settle() {
 		p.message = nil
 	} else if !p.try.interrupted {
 		p.retryAt = p.try.endedAt.Add(p.retries.NextBackOff())
+
+		if errors.As(p.try.err, &refusedError{}) {
+			p.message.refusals++
+		}
 	}
 
 	p.try = nil
@@ -159,7 +164,10 @@ func newOutgoing(row *ent.Receiver, changes alert.Changes) *outgoing {
 
 func paced(events []*adminv1.AlertEvent) []pace.Change {
 	return list.Map(events, func(event *adminv1.AlertEvent) pace.Change {
-		return pace.Change{AlertID: event.GetAlert().GetId(), Update: event.GetType() == alert.EventUpdated}
+		return pace.Change{
+			AlertID: event.GetAlert().GetId(), Update: event.GetType() == alert.EventUpdated, Added: int(event.GetAddedCount()),
+			Devices: list.Filter(list.Map(event.GetAdded(), (*adminv1.AlertItem).GetDeviceId), func(id string) bool { return id != "" }),
+		}
 	})
 }
 

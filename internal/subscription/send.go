@@ -17,6 +17,9 @@ import (
 // mailTimeout starts once the mail server has been connected to.
 const mailTimeout = time.Minute
 
+// maxRefusals is how often a message is tried whole. After that it is made brief, or it would hold back all that follow it.
+const maxRefusals = 3
+
 var errNoMailServer = errors.New("a subscription by mail needs a mail server; start the server with --smtp-url and --mail-from")
 
 // envelope is one message to one receiver.
@@ -27,12 +30,21 @@ type envelope struct {
 	// events is empty for a test.
 	events []*adminv1.AlertEvent
 	at     time.Time
+	// refusals counts the tries whose content may have been the reason that they failed.
+	refusals int
 }
+
+// refusedError is a failure that the same content would meet again.
+type refusedError struct{ error }
 
 // send tries once. Its error has no URL, no address and nothing that the receiver wrote.
 func (s *Service) send(ctx context.Context, e envelope) (err error) {
 	content := message.Message{
 		Subscription: e.subscription.Name, Language: languages.Encode(e.subscription.Language), PanelURL: s.config.PublicURL, Events: e.events, At: e.at,
+	}
+
+	if e.refusals >= maxRefusals {
+		content = content.Brief()
 	}
 
 	channel, sendBy := "mail", s.mail
@@ -63,7 +75,12 @@ func (s *Service) post(ctx context.Context, e envelope, content message.Message)
 		return err
 	}
 
-	return s.webhooks.Post(ctx, request)
+	err = s.webhooks.Post(ctx, request)
+	if status, answered := errors.AsType[webhook.StatusError](err); answered && status.MayBeContent() {
+		return refusedError{err}
+	}
+
+	return err
 }
 
 // mail takes a mail that went unanswered for a failure: an alert had better come twice than never.
@@ -90,9 +107,12 @@ func (s *Service) mail(ctx context.Context, e envelope, content message.Message)
 	ctx, cancel := context.WithTimeout(ctx, mailTimeout)
 	defer cancel()
 
-	if receipt := session.Send(ctx, letter); receipt.Outcome != mail.Accepted {
+	switch receipt := session.Send(ctx, letter); {
+	case receipt.Outcome == mail.Accepted:
+		return nil
+	case receipt.Permanent:
+		return refusedError{errors.New(receipt.Cause)}
+	default:
 		return errors.New(receipt.Cause)
 	}
-
-	return nil
 }

@@ -13,10 +13,12 @@ import (
 	"github.com/dakik-dev/dakik/internal/alert/cause"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/clock"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/schedule"
 	"github.com/dakik-dev/dakik/internal/workflow/machine"
+	"github.com/dakik-dev/dakik/internal/workflow/store"
 )
 
 const (
@@ -38,10 +40,11 @@ func (s *Service) AlertChecks() []alert.Check {
 	}
 }
 
-func executionItem(id int64, workflow, step, code, message string) cause.Item {
+// executionItem takes what tells this failure of the execution from its others.
+func executionItem(id int64, which any, workflow string, failure column.Failure) cause.Item {
 	return cause.Item{
-		Key: fmt.Sprint(id, "/", code), Arguments: map[string]string{cause.Workflow: workflow, cause.ErrorCode: code},
-		Name: fmt.Sprint("#", id), RecordID: id, ErrorCode: code, Detail: strings.Trim(step+": "+message, ": "),
+		Key: fmt.Sprint(id, "/", which), Arguments: map[string]string{cause.Workflow: workflow, cause.ErrorCode: failure.Code},
+		Name: fmt.Sprint("#", id), RecordID: id, ErrorCode: failure.Code, Detail: strings.Trim(failure.Step+": "+failure.Message, ": "),
 	}
 }
 
@@ -49,8 +52,8 @@ func reportFailures(tx *postgres.Tx, settled []*machine.Execution) {
 	var items []cause.Item
 
 	for _, e := range settled {
-		if e.Status == machine.StatusFailed && e.Error != nil && e.Status.IsFault(e.ErrorCode()) {
-			items = append(items, executionItem(e.ID, e.Definition.Source.GetName(), e.Error.Step, e.ErrorCode(), e.Error.Message))
+		if e.Status == machine.StatusFailed && e.Error != nil && e.Status.IsFault(e.Definition, e.Error.Step, e.Error.Code) {
+			items = append(items, executionItem(e.ID, e.EndedAt.UnixMicro(), e.Definition.Source.GetName(), *e.Error))
 		}
 	}
 
@@ -81,26 +84,30 @@ func (s *Service) stillFailed(ctx context.Context, open []cause.Item) ([]cause.I
 
 func (s *Service) stuckExecutions(ctx context.Context, _ []cause.Item) (found []cause.Item, err error) {
 	stuck, err := s.store.StuckExecutions(ctx)
+	if err != nil {
+		return nil, err
+	}
 
 	for _, e := range stuck {
-		if machine.Status(e.Status).IsFault(e.Code) {
-			found = append(found, executionItem(e.ID, e.Workflow, e.Step, e.Code, e.Message))
+		compiled, err := s.store.Definition(ctx, s.db.Client, e.WorkflowID, e.Version)
+		if err != nil && !store.IsUnreadable(err) {
+			return nil, err
+		}
+
+		if err != nil || machine.Status(e.Status).IsFault(compiled, e.Step, e.Code) {
+			found = append(found, executionItem(e.ID, e.Code, e.Workflow, e.Failure))
 		}
 	}
 
-	return found, err
+	return found, nil
 }
 
 func (s *Service) unpolledHandlers(ctx context.Context, open []cause.Item) ([]cause.Item, error) {
-	if s.clock.Since(s.startedAt) < workerGrace {
-		return open, nil
-	}
-
 	now := clock.Earliest(s.clock)
 	handlers, err := s.store.UnpolledHandlers(ctx, now.Add(-workerGrace), now.Add(-pollSilence), cause.Keys(open))
 
 	return list.Map(slices.Sorted(maps.Keys(handlers)), func(name string) cause.Item {
-		return cause.Item{Key: name, Name: name, RecordID: handlers[name]}
+		return cause.Item{Key: name, Name: name, RecordID: handlers[name], Grace: workerGrace}
 	}), err
 }
 

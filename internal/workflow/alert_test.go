@@ -41,10 +41,12 @@ func TestFailuresAreGroupedByErrorUntilRedrivenOrAcknowledged(t *testing.T) {
 	assert.Equal(t, third, open[0].GetExamples()[0].GetExecutionId())
 
 	require.NoError(t, f.tryRedrive(first, false))
-	f.advance(0)
+	f.advance(time.Second)
 	f.fail(f.lease("a"), "NO_TARIFF")
 	require.NoError(t, f.tryRedrive(second, false))
-	f.RequireAlerts(executionFailed, "1 failed execution of flow, with the error NO_TARIFF: #1", noMeter)
+
+	again := f.RequireAlerts(executionFailed, "1 failed execution of flow, with the error NO_TARIFF: #1", noMeter)[1]
+	assert.True(t, again.GetExamples()[0].GetOpenedAt().AsTime().Equal(f.Clock.Now()), "the second failure is told too")
 
 	require.NoError(t, f.tryRedrive(first, false))
 	f.Acknowledge(f.RequireAlerts(executionFailed, noMeter)[0])
@@ -189,4 +191,43 @@ func TestEndingsAreWatchedByCursor(t *testing.T) {
 	assert.Equal(t, "NO_TARIFF", events[0].GetError().GetCode())
 	assert.Equal(t, id, events[0].GetExecutionId())
 	assert.Equal(t, "workflow.execution.succeeded.v1", watch(events[0].GetCursor(), 1)[0].GetType())
+}
+
+func TestAWorkersRejectionIsAFailure(t *testing.T) {
+	f := newFixture(t, singleAttempt)
+	f.failOnce("REJECTED")
+	f.apply(singleAttempt + "\nhold_on_failure: true")
+	f.failOnce("ON_HOLD")
+
+	f.RequireAlerts(executionFailed,
+		"1 failed execution of flow, with the error REJECTED: #1", "1 execution of flow in need of an operator, with the error ON_HOLD: #2")
+}
+
+func TestAPausedWorkflowHidesNoOthersTasks(t *testing.T) {
+	f := newFixture(t, singleAttempt)
+	f.start(`{}`)
+	f.advance(0)
+	f.pause()
+	f.apply(singleAttempt + "\nname: other")
+
+	_, err := f.Workflow.StartExecution(t.Context(), &workflowv1.StartExecutionRequest{Workflow: "other"})
+	require.NoError(t, err)
+
+	f.advance(0)
+	f.advance(time.Minute)
+	assert.Equal(t, "/executions/2", f.RequireAlerts(workStalled, "1 handler with tasks and no worker: do")[0].GetPath())
+}
+
+func TestAnOccurrenceWhoseKeyIsHeldIsALoss(t *testing.T) {
+	f := newFixture(t, everyMinute("", `key: "${input.well}"`))
+	f.start(`{"well": "A"}`)
+	f.advance(0)
+
+	manual := f.lease("a")
+	f.advance(time.Minute)
+	f.Acknowledge(f.RequireAlerts(workStalled, "1 gap in a workflow's schedule: flow (KEY_HELD)")[0])
+
+	f.succeed(manual, `{}`)
+	f.advance(time.Minute)
+	f.RequireAlerts(workStalled)
 }

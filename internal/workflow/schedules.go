@@ -44,6 +44,7 @@ func (s *Service) StartScheduled(ctx context.Context) (time.Time, error) {
 
 // occurrence is the first that is due in a schedule's catch-up, with its execution, which has yet to be admitted.
 type occurrence struct {
+	workflow  string
 	row       *ent.WorkflowSchedule
 	timing    schedule.Schedule
 	catchUp   schedule.CatchUp
@@ -81,6 +82,11 @@ func (s *Service) startOccurrences(ctx context.Context, tx *postgres.Tx, unsafeT
 		if admissions[i].outcome == machine.Admitted {
 			started, err = append(started, o.execution), store.AdvanceSchedule(ctx, tx, o.row, o.catchUp, true)
 		} else {
+			// Nothing is lost if the holder has done the work.
+			if holder := admissions[i].holder; holder.Status != machine.StatusSucceeded || holder.Undoing {
+				o.reportMissed(tx, missedoccurrence.ReasonKeyHeld)
+			}
+
 			err = o.miss(ctx, tx, missedoccurrence.ReasonKeyHeld, now)
 		}
 
@@ -129,11 +135,11 @@ func (s *Service) catchUpSchedule(
 	state := machine.State{Input: input, ScheduledAt: catchUp.Due[0], ScheduleID: row.ID, Priority: machine.DefaultPriority}
 	state.StartTimeout = limit.Lateness
 
-	next := &occurrence{row: row, timing: stored.Timing, catchUp: catchUp}
+	next := &occurrence{workflow: stored.Workflow.Name, row: row, timing: stored.Timing, catchUp: catchUp}
 	if next.execution, err = (startable{stored.Workflow, stored.Definition}).newExecution(state, now); err != nil {
 		s.logger.Warn("an occurrence gives no key, and is missed", "workflow", stored.Workflow.Name, "schedule", row.ID, "error", err)
 
-		reportMissed(tx, stored.Workflow.Name, row.ID, []schedule.Stretch{{First: catchUp.Due[0], Count: 1}}, missedoccurrence.ReasonInvalidKey)
+		next.reportMissed(tx, missedoccurrence.ReasonInvalidKey)
 
 		return nil, next.miss(ctx, tx, missedoccurrence.ReasonInvalidKey, now)
 	}
@@ -172,9 +178,16 @@ func (s *Service) recordMissed(
 	return rest, store.RecordMissed(ctx, tx, row, stored.Timing, rest.Missed, reason, now)
 }
 
+func (o *occurrence) stretch() []schedule.Stretch {
+	return []schedule.Stretch{{First: o.catchUp.Due[0], Count: 1}}
+}
+
+func (o *occurrence) reportMissed(tx *postgres.Tx, reason missedoccurrence.Reason) {
+	reportMissed(tx, o.workflow, o.row.ID, o.stretch(), reason)
+}
+
 func (o *occurrence) miss(ctx context.Context, tx *postgres.Tx, reason missedoccurrence.Reason, now time.Time) error {
-	missed := []schedule.Stretch{{First: o.catchUp.Due[0], Count: 1}}
-	if err := store.RecordMissed(ctx, tx, o.row, o.timing, missed, reason, now); err != nil {
+	if err := store.RecordMissed(ctx, tx, o.row, o.timing, o.stretch(), reason, now); err != nil {
 		return err
 	}
 

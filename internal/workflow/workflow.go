@@ -66,8 +66,6 @@ type Service struct {
 	logger     *slog.Logger
 	metrics    metrics
 	events     *eventlog.Log
-	// startedAt is since when a worker could have polled this replica.
-	startedAt time.Time
 
 	// stops are those that were pending when this replica last looked, or nil.
 	stops               atomic.Pointer[pendingStops]
@@ -96,7 +94,6 @@ func New(config Config) *Service {
 		logger:     config.Logger,
 		metrics:    newMetrics(config.Metrics),
 		events:     config.Events,
-		startedAt:  config.Clock.Now(),
 		pollSlots:  semaphore.NewWeighted(concurrentPolls),
 	}
 	s.starts.Serve = s.serveStarts

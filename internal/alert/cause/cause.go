@@ -5,6 +5,7 @@ package cause
 import (
 	"maps"
 	"slices"
+	"time"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
@@ -59,6 +60,8 @@ type Item struct {
 	RecordID  int64  `json:"r,omitempty"`
 	ErrorCode string `json:"c,omitempty"`
 	Detail    string `json:"t,omitempty"`
+	// Grace is for what a check infers from having heard nothing. The item is not added until the leader has been running for that long.
+	Grace time.Duration `json:"-"`
 }
 
 // Keys returns those of the items.

@@ -18,9 +18,9 @@ const namedInSummary = 3
 // wording is one language's.
 type wording struct {
 	tag language.Tag
-	// more ends a list that names only some, and several stands for an argument that differs among the items.
-	more, several string
-	phrases       map[Cause]phrases
+	// more ends a list that names only some.
+	more    string
+	phrases map[Cause]phrases
 }
 
 // phrases have no tense, so that they suit an alert that has resolved too. Many is empty if one serves for any count.
@@ -55,7 +55,7 @@ func (w wording) headline(c Cause, alert *adminv1.Alert) string {
 
 	values := []string{"{count}", message.NewPrinter(w.tag).Sprint(alert.GetCount())}
 	for _, key := range []string{Hold, Workflow, ErrorCode} {
-		values = append(values, "{"+key+"}", oneLine(cmp.Or(alert.GetArguments()[key], w.several)))
+		values = append(values, "{"+key+"}", oneLine(cmp.Or(alert.GetArguments()[key], "…")))
 	}
 
 	return strings.NewReplacer(values...).Replace(phrase)

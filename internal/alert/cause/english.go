@@ -2,7 +2,7 @@ package cause
 
 import "golang.org/x/text/language"
 
-var english = wording{tag: language.English, more: " and %d more", several: "(various)", phrases: map[Cause]phrases{
+var english = wording{tag: language.English, more: " and %d more", phrases: map[Cause]phrases{
 	DeviceFailing: {
 		"1 failing device", "{count} failing devices",
 		"Dakik is still trying. Check the device, and cancel the run if it should not go late.",
@@ -53,7 +53,7 @@ var english = wording{tag: language.English, more: " and %d more", several: "(va
 		"The day's page says why. Acknowledge this once you have seen it.",
 	},
 	MailUndelivered: {
-		"1 day with rejected or unknown mails", "{count} days with rejected or unknown mails",
+		"1 rejected or unknown mail", "{count} rejected or unknown mails",
 		"Dakik does not send these again by itself. Resend them from the day's page, or acknowledge this.",
 	},
 	BrokerDown: {

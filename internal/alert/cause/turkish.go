@@ -2,7 +2,7 @@ package cause
 
 import "golang.org/x/text/language"
 
-var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", several: "(çeşitli)", phrases: map[Cause]phrases{
+var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", phrases: map[Cause]phrases{
 	DeviceFailing: {
 		one:    "Hata veren {count} cihaz",
 		advice: "Dakik denemeyi sürdürüyor. Cihazı kontrol edin; komut geç gitmemeliyse çalıştırmayı iptal edin.",
@@ -52,7 +52,7 @@ var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", several: 
 		advice: "Nedeni günün sayfasında yazıyor. Baktıktan sonra bu uyarıyı görüldü olarak işaretleyin.",
 	},
 	MailUndelivered: {
-		one:    "Reddedilen ya da sonucu bilinmeyen e-postaları olan {count} gün",
+		one:    "Reddedilen ya da sonucu bilinmeyen {count} e-posta",
 		advice: "Dakik bunları kendiliğinden yeniden göndermez. Günün sayfasından yeniden gönderin ya da bu uyarıyı görüldü olarak işaretleyin.",
 	},
 	BrokerDown: {

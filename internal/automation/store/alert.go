@@ -110,17 +110,13 @@ func SilentDevices(ctx context.Context, from Sender, now time.Time) (map[string]
 }
 
 const selectAwaitedDevices = `
-	SELECT id, (SELECT nullif(labels, '{}') FROM automation_devices WHERE id = device.id) FROM (
-		SELECT device_id FROM automation_job_runs WHERE status = 'sent' AND sent_at <= $1
-		UNION
-		SELECT id FROM unnest($2::text[]) known (id) WHERE
-			(SELECT true FROM automation_job_runs WHERE device_id = known.id AND status = 'sent')
-			OR (SELECT true FROM automation_job_runs WHERE device_id = known.id AND status = 'queued' AND attempt > 0 LIMIT 1)
-	) device (id)`
+	SELECT d.id, nullif(d.labels, '{}')
+	FROM (SELECT device_id FROM automation_job_runs WHERE status = 'sent' UNION SELECT unnest($1::text[])) awaited (id),
+		LATERAL (SELECT * FROM automation_devices WHERE id = awaited.id OFFSET 0) d
+	WHERE NOT d.retired`
 
-// AwaitedDevices returns, with their labels, the devices whose attempt in flight was sent by an instant, and those of the known
-// ones that have any attempt in flight or to follow.
-func AwaitedDevices(ctx context.Context, from Sender, sentBy time.Time, known []string) (map[string]map[string]string, error) {
+// AwaitedDevices returns the labels of the devices in service that have an attempt in flight, or are among some others.
+func AwaitedDevices(ctx context.Context, from Sender, others []string) (map[string]map[string]string, error) {
 	devices := map[string]map[string]string{}
 
 	var (
@@ -129,7 +125,7 @@ func AwaitedDevices(ctx context.Context, from Sender, sentBy time.Time, known []
 	)
 
 	batch := postgres.IndexedBatch()
-	batch.Queue(selectAwaitedDevices, sentBy, known).Query(func(rows pgx.Rows) error {
+	batch.Queue(selectAwaitedDevices, others).Query(func(rows pgx.Rows) error {
 		_, err := pgx.ForEachRow(rows, []any{&id, &labels}, func() error {
 			devices[id], labels = labels, nil
 

@@ -3,6 +3,7 @@ package servercmd
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -53,7 +54,11 @@ func (c *Demo) Run(ctx context.Context, term output.Console, vars kong.Vars) err
 	}
 
 	return app.Process{
-		Replica:  app.Config{Logger: logger, Name: "demo", Version: vars["version"], Mail: mail, MailTick: flags.NotificationTick},
+		Replica: app.Config{
+			Logger: logger, Name: "demo", Version: vars["version"], Mail: mail, MailTick: flags.NotificationTick,
+			// Its failures are staged, and it tells of them itself.
+			AlertLogger: slog.New(slog.DiscardHandler),
+		},
 		Database: app.Database{Temporary: true, PostgresBin: c.PostgresBin},
 		Listen:   c.Listen,
 		WhileServing: func(ctx context.Context, replica *app.Replica, address, adminKey string) error {

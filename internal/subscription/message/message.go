@@ -8,10 +8,13 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/alert/cause"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // subscriptionsPath is the panel's page of subscriptions.
@@ -26,6 +29,20 @@ type Message struct {
 	Events []*adminv1.AlertEvent
 	// At is when the last of them happened, or the test was asked for.
 	At time.Time
+}
+
+// Brief returns the same events without their items and error codes, and so with nothing that a device or a worker has written.
+func (m Message) Brief() Message {
+	m.Events = list.Map(m.Events, func(event *adminv1.AlertEvent) *adminv1.AlertEvent {
+		event = proto.CloneOf(event)
+		event.Added, event.Resolved, event.Alert.Examples = nil, nil, nil
+		delete(event.GetAlert().GetArguments(), cause.ErrorCode)
+		cause.Describe(event.GetAlert(), m.Language)
+
+		return event
+	})
+
+	return m
 }
 
 func (m Message) isTest() bool {

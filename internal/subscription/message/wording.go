@@ -112,11 +112,11 @@ func (m Message) notes(event *adminv1.AlertEvent) (notes []string) {
 		return nil
 	}
 
-	if count := event.GetAddedCount(); count > 0 {
+	if count := event.GetAddedCount(); len(event.GetAdded()) > 0 {
 		notes = append(notes, fmt.Sprintf(words.added, cause.Names(event.GetAlert(), event.GetAdded(), count, m.Language)))
 	}
 
-	if count := event.GetResolvedCount(); count > 0 {
+	if count := event.GetResolvedCount(); len(event.GetResolved()) > 0 {
 		notes = append(notes, fmt.Sprintf(words.removed, cause.Names(event.GetAlert(), event.GetResolved(), count, m.Language)))
 	}
 

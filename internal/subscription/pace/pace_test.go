@@ -1,6 +1,8 @@
 package pace_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -76,7 +78,7 @@ func TestABurstThatTimesOutIsAtMostTenMessages(t *testing.T) {
 			happen := func(change pace.Change) {
 				for i := range pending {
 					if pending[i].AlertID == change.AlertID {
-						pending[i].Update = pending[i].Update && change.Update
+						pending[i].Update, pending[i].Added = pending[i].Update && change.Update, pending[i].Added+change.Added
 
 						return
 					}
@@ -85,10 +87,12 @@ func TestABurstThatTimesOutIsAtMostTenMessages(t *testing.T) {
 				pending = append(pending, change)
 			}
 
+			devices := []string{at.String()}
+
 			if at <= spread {
-				happen(pace.Change{AlertID: failing, Update: at > 0})
+				happen(pace.Change{AlertID: failing, Update: at > 0, Added: 500, Devices: devices})
 			} else if at >= lostAt && at <= lostAt+spread {
-				happen(pace.Change{AlertID: lost, Update: at > lostAt})
+				happen(pace.Change{AlertID: lost, Update: at > lostAt, Added: 500, Devices: devices})
 				happen(pace.Change{AlertID: failing, Update: at < lostAt+spread})
 			}
 
@@ -101,4 +105,29 @@ func TestABurstThatTimesOutIsAtMostTenMessages(t *testing.T) {
 		assert.Empty(t, pending)
 		assert.LessOrEqual(t, messages, 10, "spread over %s", spread)
 	}
+}
+
+func TestANewDeviceIsPromptWhateverAnotherDoes(t *testing.T) {
+	var history pace.History
+
+	adding := func(device string) []pace.Change {
+		return []pace.Change{{AlertID: 1, Update: true, Added: 1, Devices: []string{device}}}
+	}
+	wait := func(device string) time.Duration { return history.Due(adding(device), start).Sub(start) }
+
+	for range 20 {
+		history.Record(adding("flaky"), start)
+	}
+
+	assert.Equal(t, 15*time.Minute, wait("flaky"))
+
+	var waits []time.Duration
+
+	for _, device := range strings.Split("abcdefghijk", "") {
+		waits = append(waits, wait(device))
+		history.Record(adding(device), start)
+	}
+
+	prompt := slices.Repeat([]time.Duration{15 * time.Second}, 5)
+	assert.Equal(t, append(prompt, time.Minute, time.Minute, 2*time.Minute, 2*time.Minute, 5*time.Minute, 5*time.Minute), waits)
 }

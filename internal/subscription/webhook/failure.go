@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"syscall"
 )
 
@@ -58,4 +59,23 @@ func is[Kind error](err error) bool {
 	_, ok := errors.AsType[Kind](err)
 
 	return ok
+}
+
+// StatusError is all that is kept of an answer that is no success.
+type StatusError int
+
+func (status StatusError) Error() string {
+	text := fmt.Sprintf("the receiver answered with status %d", int(status))
+	if status/100 == 3 {
+		text += ", and redirects are not followed"
+	}
+
+	return text
+}
+
+// MayBeContent reports whether the receiver, or a firewall before it, may have refused what this message said.
+func (status StatusError) MayBeContent() bool {
+	return slices.Contains([]StatusError{
+		http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+	}, status)
 }

@@ -87,14 +87,11 @@ func (c *Client) Post(ctx context.Context, message Request) error {
 	}
 	defer response.Body.Close()
 
-	switch status := response.StatusCode; status / 100 {
-	case 2:
-		return nil
-	case 3:
-		return fmt.Errorf("the receiver answered with status %d, and redirects are not followed", status)
-	default:
-		return fmt.Errorf("the receiver answered with status %d", status)
+	if response.StatusCode/100 != 2 {
+		return StatusError(response.StatusCode)
 	}
+
+	return nil
 }
 
 func sign(ctx context.Context, message Request) (*http.Request, error) {

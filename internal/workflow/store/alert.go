@@ -5,18 +5,22 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/alert/cause"
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // Stuck is an execution that waits for an operator.
 type Stuck struct {
-	ID                     int64
-	Workflow, Status, Step string
-	Code, Message          string
+	column.Failure
+
+	ID, WorkflowID   int64
+	Version          int32
+	Workflow, Status string
 }
 
 const selectStuck = `
-	SELECT id, (SELECT name FROM workflows WHERE id = e.workflow_id), status, step, error_code,
+	SELECT id, workflow_id, version, (SELECT name FROM workflows WHERE id = e.workflow_id), status, step, error_code,
 		coalesce(progress -> 'undo_error' ->> 'message', progress -> 'error' ->> 'message', '')
 	FROM workflow_executions e WHERE status = ANY ('{held,compensation_failed}')`
 
@@ -24,7 +28,7 @@ const selectStuck = `
 func (s *Store) StuckExecutions(ctx context.Context) (stuck []*Stuck, err error) {
 	statements := postgres.IndexedBatch()
 	postgres.Collect(statements.Queue(selectStuck), &stuck, func(e *Stuck) []any {
-		return []any{&e.ID, &e.Workflow, &e.Status, &e.Step, &e.Code, &e.Message}
+		return []any{&e.ID, &e.WorkflowID, &e.Version, &e.Workflow, &e.Status, &e.Step, &e.Code, &e.Message}
 	})
 
 	err = s.db.Send(ctx, statements)
@@ -32,43 +36,41 @@ func (s *Store) StuckExecutions(ctx context.Context) (stuck []*Stuck, err error)
 	return stuck, err
 }
 
+// A failure's key is its execution and the microsecond of its ending.
 const selectRedriven = `
-	SELECT failed.key, true FROM (SELECT unnest($1::text[]), unnest($2::bigint[]), unnest($3::text[])) failed (key, id, code)
-	WHERE (SELECT status <> 'failed' OR error_code <> failed.code FROM workflow_executions WHERE id = failed.id)`
+	SELECT failed.key, true FROM (SELECT unnest($1::text[]), unnest($2::bigint[])) failed (key, id)
+	WHERE (SELECT failed.key IS DISTINCT FROM id || '/' || (extract(epoch FROM ended_at) * 1000000)::bigint FROM workflow_executions WHERE id = failed.id)`
 
 // Redriven returns the keys of the items whose executions have moved on from their failures. One that has been purged has not.
 func (s *Store) Redriven(ctx context.Context, failed []cause.Item) (map[string]bool, error) {
-	ids, codes, keys := make([]int64, len(failed)), make([]string, len(failed)), map[string]bool{}
-	for i, item := range failed {
-		ids[i], codes[i] = item.RecordID, item.ErrorCode
-	}
+	ids, keys := list.Map(failed, func(item cause.Item) int64 { return item.RecordID }), map[string]bool{}
 
 	statements := postgres.IndexedBatch()
-	postgres.CollectPairs(statements.Queue(selectRedriven, cause.Keys(failed), ids, codes), keys)
+	postgres.CollectPairs(statements.Queue(selectRedriven, cause.Keys(failed), ids), keys)
 
 	return keys, s.db.Send(ctx, statements)
 }
 
-// It skips through the queue's index to each handler's first task. A worker that is busy with the same step polls for no more.
+// It skips through the queue's index to each handler. A worker that is busy with the same step polls for no more.
 const selectUnpolled = `
-	WITH RECURSIVE first AS (
-		(SELECT handler, id FROM workflow_executions WHERE handler > '' ORDER BY handler, priority, id LIMIT 1)
+	WITH RECURSIVE queued AS (
+		SELECT min(handler) AS handler FROM workflow_executions WHERE handler > ''
 		UNION ALL
-		SELECT following.* FROM first, LATERAL (
-			SELECT handler, id FROM workflow_executions WHERE handler > first.handler ORDER BY handler, priority, id LIMIT 1) following
+		SELECT (SELECT min(handler) FROM workflow_executions WHERE handler > queued.handler) FROM queued WHERE handler IS NOT NULL
+	), idle AS MATERIALIZED (
+		SELECT handler FROM queued WHERE (SELECT polled_at > $2 FROM workflow_handlers WHERE name = queued.handler) IS NOT TRUE
 	), unpolled AS MATERIALIZED (
-		SELECT first.*, e.workflow_id, e.status, e.step
-		FROM first, LATERAL (SELECT * FROM workflow_executions WHERE id = first.id OFFSET 0) e
-		WHERE ((e.progress ->> 'since')::timestamptz <= $1 OR first.handler = ANY ($3))
-			AND (SELECT polled_at > $2 FROM workflow_handlers WHERE name = first.handler) IS NOT TRUE
-			AND NOT (SELECT paused FROM workflows WHERE id = e.workflow_id)
+		SELECT first.handler, id, workflow_id, status, step FROM idle, LATERAL (
+			SELECT * FROM workflow_executions WHERE handler = idle.handler AND workflow_id NOT IN (SELECT id FROM workflows WHERE paused)
+			ORDER BY priority, id LIMIT 1) first
+		WHERE (progress ->> 'since')::timestamptz <= $1 OR first.handler = ANY ($3)
 	)
 	SELECT handler, id FROM unpolled u WHERE NOT EXISTS (
 		SELECT FROM workflow_executions WHERE workflow_id = u.workflow_id AND status = u.status AND step = u.step
 			AND CASE WHEN handler IS NULL THEN progress ->> 'awaiting' = 'result' END OFFSET 0)`
 
-// UnpolledHandlers returns those that no worker has polled for after an instant, each with the execution whose task is first.
-// That must have waited since another instant, unless the handler is among the known.
+// UnpolledHandlers returns those that no worker has polled for after an instant, each with the execution whose task is first,
+// leaving out paused workflows. That must have waited since another instant, unless the handler is among the known.
 func (s *Store) UnpolledHandlers(ctx context.Context, waitingSince, polledAfter time.Time, known []string) (map[string]int64, error) {
 	handlers := map[string]int64{}
 

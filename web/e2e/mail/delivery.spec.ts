@@ -123,7 +123,7 @@ test("a day with a rejected mail is not called sent, and an approver acknowledge
 
   await open(Role.APPROVER, "/");
   await page.getByRole("link", { name: "1 open alert" }).click();
-  await expect(page.getByRole("list", { name: "Alerts" })).toContainText("1 day with rejected or unknown mails");
+  await expect(page.getByRole("list", { name: "Alerts" })).toContainText("rejected or unknown mail");
   await page.getByRole("button", { name: "Acknowledge" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Acknowledge" }).click();
   await expect(page.getByText("No alert is open")).toBeVisible();
