@@ -174,7 +174,7 @@ const (
 	AlertCause_ALERT_CAUSE_NO_WORKER AlertCause = 7
 	// Workflows' schedules cannot start what is due.
 	AlertCause_ALERT_CAUSE_SCHEDULE_BLOCKED AlertCause = 8
-	// Occurrences of workflows' schedules were too late to start, or had no valid key.
+	// Occurrences of workflows' schedules did not start, although nothing blocked the schedule.
 	AlertCause_ALERT_CAUSE_OCCURRENCE_MISSED AlertCause = 9
 	// No gateway takes some devices' commands, and there is no broker.
 	AlertCause_ALERT_CAUSE_NO_GATEWAY AlertCause = 10
@@ -182,7 +182,7 @@ const (
 	AlertCause_ALERT_CAUSE_MAIL_DUTY_FAILING AlertCause = 11
 	// Days have passed without their mail.
 	AlertCause_ALERT_CAUSE_MAIL_DAY_LOST AlertCause = 12
-	// Days have mails that were rejected, or whose outcome is unknown.
+	// Mails were rejected, or their outcome is unknown. Each is named only by its day.
 	AlertCause_ALERT_CAUSE_MAIL_UNDELIVERED AlertCause = 13
 	// Events cannot be sent to a broker, or results cannot be read from it.
 	AlertCause_ALERT_CAUSE_BROKER_DOWN AlertCause = 14

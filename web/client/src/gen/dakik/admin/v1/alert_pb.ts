@@ -496,7 +496,7 @@ export enum AlertCause {
   SCHEDULE_BLOCKED = 8,
 
   /**
-   * Occurrences of workflows' schedules were too late to start, or had no valid key.
+   * Occurrences of workflows' schedules did not start, although nothing blocked the schedule.
    *
    * @generated from enum value: ALERT_CAUSE_OCCURRENCE_MISSED = 9;
    */
@@ -524,7 +524,7 @@ export enum AlertCause {
   MAIL_DAY_LOST = 12,
 
   /**
-   * Days have mails that were rejected, or whose outcome is unknown.
+   * Mails were rejected, or their outcome is unknown. Each is named only by its day.
    *
    * @generated from enum value: ALERT_CAUSE_MAIL_UNDELIVERED = 13;
    */
