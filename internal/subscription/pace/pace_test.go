@@ -123,7 +123,7 @@ func TestANewDeviceIsPromptWhateverAnotherDoes(t *testing.T) {
 
 	var waits []time.Duration
 
-	for _, device := range strings.Split("abcdefghijk", "") {
+	for device := range strings.SplitSeq("abcdefghijk", "") {
 		waits = append(waits, wait(device))
 		history.Record(adding(device), start)
 	}
