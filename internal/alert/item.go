@@ -28,16 +28,23 @@ type storedItem struct {
 	openedAt       time.Time
 	resolvedAt     *time.Time
 	acknowledgedBy string
+	// These are its device's at present. They are read only for an item that is shown.
+	deviceName, timezone string
 }
 
 const (
 	itemColumns = `i.id, i.key, i.name, i.device_id, i.record_id, i.error_code, i.detail, i.opened_at, i.resolved_at, i.acknowledged_by`
 
+	// selectShownItems goes on with a WHERE.
+	selectShownItems = `
+		SELECT ` + itemColumns + `, coalesce(d.name, ''), coalesce(d.timezone, '')
+		FROM alert_items i LEFT JOIN LATERAL (SELECT name, timezone FROM automation_devices WHERE id = i.device_id OFFSET 0) d ON true `
+
 	selectOpenItems = `
 		SELECT ` + itemColumns + ` FROM alerts a, LATERAL (
 			SELECT * FROM alert_items WHERE alert_id = a.id AND resolved_at IS NULL OFFSET 0) i
 		WHERE a.cause = $1 AND a.resolved_at IS NULL`
-	selectItemsByID        = `SELECT ` + itemColumns + ` FROM alert_items i WHERE id = ANY ($1)`
+	selectItemsByID        = selectShownItems + `WHERE i.id = ANY ($1)`
 	selectAcknowledgedKeys = `
 		SELECT key, true FROM alerts a, LATERAL (SELECT key FROM alert_items WHERE alert_id = a.id AND acknowledged_by <> '' OFFSET 0) i
 		WHERE a.cause = $1`
@@ -47,8 +54,13 @@ func (i *storedItem) fields() []any {
 	return []any{&i.id, &i.Key, &i.Name, &i.DeviceID, &i.RecordID, &i.ErrorCode, &i.Detail, &i.openedAt, &i.resolvedAt, &i.acknowledgedBy}
 }
 
+func (i *storedItem) shownFields() []any {
+	return append(i.fields(), &i.deviceName, &i.timezone)
+}
+
 func (i *storedItem) encode(c cause.Cause) *adminv1.AlertItem {
 	encoded := c.Encode(i.Item)
+	encoded.Name, encoded.Timezone = cause.Titled(encoded.GetName(), i.deviceName), i.timezone
 	encoded.Id, encoded.OpenedAt = i.id, timestamppb.New(i.openedAt)
 	encoded.ResolvedAt, encoded.AcknowledgedBy = convert.Timestamp(i.resolvedAt), i.acknowledgedBy
 
@@ -84,7 +96,7 @@ func loadItems(ctx context.Context, from sender, ids []int64) (itemsByID, error)
 
 	batch := postgres.IndexedBatch()
 	batch.Queue(selectItemsByID, ids).Query(func(rows pgx.Rows) error {
-		return postgres.ScanEach(rows, (*storedItem).fields, func(item *storedItem) { items[item.id] = item })
+		return postgres.ScanEach(rows, (*storedItem).shownFields, func(item *storedItem) { items[item.id] = item })
 	})
 
 	return items, from.Send(ctx, batch)

@@ -167,10 +167,9 @@ func (s *Service) visibleAlert(ctx context.Context, audience cause.Audience, id 
 	return encode(row), nil
 }
 
-const selectItemPage = `
-	SELECT ` + itemColumns + ` FROM alert_items i
-	WHERE alert_id = $1 AND id < $3 AND CASE WHEN resolved_revision IS NULL THEN $4::boolean ELSE $5::boolean END AND ` + inScope + `
-	ORDER BY alert_id DESC, id DESC LIMIT $6`
+const selectItemPage = selectShownItems + `
+	WHERE alert_id = $1 AND i.id < $3 AND CASE WHEN resolved_revision IS NULL THEN $4::boolean ELSE $5::boolean END AND ` + inScope + `
+	ORDER BY alert_id DESC, i.id DESC LIMIT $6`
 
 // ListAlertItems lists those of an alert's items that the caller sees.
 func (s *Service) ListAlertItems(ctx context.Context, request *adminv1.ListAlertItemsRequest) (*adminv1.ListAlertItemsResponse, error) {
@@ -191,7 +190,7 @@ func (s *Service) ListAlertItems(ctx context.Context, request *adminv1.ListAlert
 	batch := postgres.IndexedBatch()
 	postgres.Collect(batch.Queue(selectItemPage, found.GetId(), audience.Scope, wanted.AfterOr(math.MaxInt64),
 		request.GetState() != adminv1.AlertState_ALERT_STATE_RESOLVED, request.GetState() != adminv1.AlertState_ALERT_STATE_OPEN, wanted.Limit(),
-	), &rows, (*storedItem).fields)
+	), &rows, (*storedItem).shownFields)
 
 	if err := s.db.Send(ctx, batch); err != nil {
 		return nil, err

@@ -118,7 +118,7 @@ func TestAStopIsUnconfirmedAfterOneTimeoutOrARefusal(t *testing.T) {
 	f.AddDevice("pump", "pump")
 
 	created := f.hold(`"all": true, "command_type": "PUMP_STOP", "ack_timeout": "20s"`)
-	about := fmt.Sprint("1 device with no confirmation of hold ", created.GetHold().GetId(), ": pump ")
+	about := fmt.Sprint("1 device with no confirmation of hold ", created.GetHold().GetId(), " “rain”: pump ")
 
 	f.one(0)
 	f.none(19 * time.Second)
@@ -139,12 +139,16 @@ func TestAStopIsUnconfirmedAfterOneTimeoutOrARefusal(t *testing.T) {
 func TestAStopThatIsRefusedForGoodCountsUntilAnotherIsConfirmed(t *testing.T) {
 	f := newFixture(t)
 	f.refuseAStop()
-	f.RequireAlerts(stopUnconfirmed, "1 device with no confirmation of hold 1: pump (LOCKED_OUT)")
+	f.RequireAlerts(stopUnconfirmed, "1 device with no confirmation of emergency stop 1 “rain”: pump (LOCKED_OUT)")
 
 	f.Clock.Advance(time.Second)
 	f.send(stop)
 	f.ack(f.one(0))
 	f.RequireAlerts(stopUnconfirmed)
+
+	listed, err := f.Automation.ListUnconfirmedDevices(t.Context(), &automationv1.ListUnconfirmedDevicesRequest{HoldId: 1})
+	require.NoError(t, err)
+	assert.NotContains(t, listed.String(), "LOCKED_OUT", "the hold counts it too")
 }
 
 func TestAStopThatCannotBeSentIsUnconfirmedToo(t *testing.T) {
@@ -153,7 +157,7 @@ func TestAStopThatCannotBeSentIsUnconfirmedToo(t *testing.T) {
 	f.one(0)
 	f.hold(`"all": true, "command_type": "PUMP_STOP", "ack_timeout": "20s"`)
 
-	const summary = "1 device with no confirmation of hold 1: pump"
+	const summary = "1 device with no confirmation of hold 1 “rain”: pump"
 
 	f.none(20 * time.Second)
 	f.RequireAlerts(stopUnconfirmed, summary)
@@ -257,4 +261,23 @@ func TestANewLeaderWaitsForHeartbeatsToo(t *testing.T) {
 
 	f.Clock.Advance(time.Minute)
 	f.RequireAlerts(deviceSilent, "1 silent device: pump")
+}
+
+func TestAnUnconfirmedStopOutlastsItsHoldWhileThePumpMayBeOn(t *testing.T) {
+	f := newFixture(t)
+	f.carryOut(startForAnHour)
+
+	created := f.hold(`"all": true, "stop": true, "ack_timeout": "20s"`)
+	f.one(0)
+	f.one(20 * time.Second)
+
+	open := f.OpenAlerts(stopUnconfirmed)[0]
+	require.NoError(t, f.release(created))
+	f.RequireAlerts(stopUnconfirmed, open.GetSummary())
+
+	f.none(time.Minute)
+	f.RequireAlerts(stopUnconfirmed, open.GetSummary())
+
+	f.none(time.Hour)
+	f.RequireAlerts(stopUnconfirmed)
 }

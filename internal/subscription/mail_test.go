@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
@@ -18,12 +19,12 @@ func TestAMailLeadsWithTheLossAndNotWithTheEndOfRetries(t *testing.T) {
 		phrases  []string
 	}{
 		notificationv1.Language_LANGUAGE_ENGLISH: {
-			[]string{"[Dakik] Warning: 1 failing device: pump-1 (NO_WATER)", "[Dakik] Critical: 1 lost run: pump-1 (NO_WATER) (and 1 more)"},
+			[]string{"[Dakik] Warning: 1 failing device: pump-1 (NO_WATER)", "[Dakik] Critical: 1 lost run: pump-1 (NO_WATER) [other alerts: 1]"},
 			[]string{"Retries ended: 1 failing device", "was cancelled or was lost", "Send it again", "the subscription “farm”"},
 		},
 		notificationv1.Language_LANGUAGE_TURKISH: {
 			[]string{
-				"[Dakik] Dikkat: Hata veren 1 cihaz: pump-1 (NO_WATER)", "[Dakik] Kritik: Yapılamayan 1 çalıştırma: pump-1 (NO_WATER) (ve 1 uyarı daha)",
+				"[Dakik] Dikkat: Hata veren 1 cihaz: pump-1 (NO_WATER)", "[Dakik] Kritik: Yapılamayan 1 çalıştırma: pump-1 (NO_WATER) [başka uyarı: 1]",
 			},
 			[]string{"Denemeler bitti: ", "ya da yapılamadı", "yeniden gönderin", "“farm” aboneliği"},
 		},
@@ -102,4 +103,69 @@ func TestAnUnansweredMailIsRepeatedUnderItsMessageID(t *testing.T) {
 	require.Len(t, mails, 2)
 	assert.NotEmpty(t, mails[0].MessageID)
 	assert.Equal(t, string(mails[0].Raw), string(mails[1].Raw))
+}
+
+func TestAForemanIsToldOfAnEmergencyStopByNameAndInLocalTime(t *testing.T) {
+	f, mailbox := startWithMail(t)
+
+	wanted := toAddresses("farm", "ayse@example.org")
+	wanted.Language = notificationv1.Language_LANGUAGE_TURKISH
+	f.create(wanted)
+
+	_, err := f.Device.CreateDevice(t.Context(),
+		&automationv1.CreateDeviceRequest{Device: &automationv1.Device{Id: "pump-1", Name: "Zeytinlik", Timezone: "Europe/Istanbul"}})
+	require.NoError(t, err)
+
+	f.fail("pump-2")
+
+	_, err = f.Automation.CreateHold(t.Context(), &automationv1.CreateHoldRequest{Hold: &automationv1.Hold{
+		DeviceIds: []string{"pump-1"}, Stop: true, CommandType: "PUMP_STOP", Reason: "boru patladı",
+	}})
+	require.NoError(t, err)
+
+	f.Dispatch()
+	f.Advance(time.Minute)
+	f.DeliverAfter(gap)
+
+	first := mailbox.Mails()[0]
+	assert.Equal(t, "[Dakik] Kritik: Durduğunu doğrulamayan 1 cihaz, 1 numaralı acil durdurma “boru patladı”: pump-1 “Zeytinlik” (yanıt gelmedi)"+
+		" [başka uyarı: 1]", first.Subject)
+	assert.Contains(t, first.Text, "pump-1 “Zeytinlik”, 2027-03-01 09:00 +03")
+}
+
+func TestPeopleAreNotHurriedWithFewerItems(t *testing.T) {
+	f, mailbox := startWithMail(t)
+	f.create(toAddresses("farm", "ayse@example.org"))
+
+	program, first := f.subscribe("program"), f.fail("pump-1", time.Hour)
+	f.fail("pump-2", time.Hour)
+	f.DeliverAfter(gap)
+
+	_, err := f.Automation.CancelRun(t.Context(), &automationv1.CancelRunRequest{Id: first})
+	require.NoError(t, err)
+
+	f.DeliverAfter(gap)
+	assert.Len(t, program.take(), 2)
+	assert.Equal(t, 1, mailbox.Count())
+
+	f.DeliverAfter(5 * time.Minute)
+	assert.Equal(t, 2, mailbox.Count())
+}
+
+func TestALabelInTheWrongCaseIsRefused(t *testing.T) {
+	f, _ := startWithMail(t)
+
+	_, err := f.Device.CreateDevice(t.Context(),
+		&automationv1.CreateDeviceRequest{Device: &automationv1.Device{Id: "pump-1", Labels: map[string]string{"farm": "north"}}})
+	require.NoError(t, err)
+
+	wanted := toAddresses("farm", "ayse@example.org")
+	wanted.DeviceLabels = map[string]string{"farm": "North"}
+
+	_, err = f.Admin.CreateSubscription(t.Context(), &adminv1.CreateSubscriptionRequest{Subscription: wanted})
+	require.ErrorContains(t, err, "no device has farm=North, but pump-1 has farm=north")
+
+	// Its devices may come later.
+	wanted.DeviceLabels["farm"] = "east"
+	f.create(wanted)
 }

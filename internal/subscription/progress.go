@@ -104,7 +104,7 @@ func (p *progress) hold(row *ent.Receiver, changes alert.Changes, now time.Time)
 	}
 
 	// They have been gathered already.
-	if due := p.history.Due(paced(changes.Events), time.Time{}); due.After(now) {
+	if due := p.history.Due(paced(row.Edges.Subscription, changes.Events), time.Time{}); due.After(now) {
 		p.heldUntil = due
 	}
 
@@ -128,7 +128,7 @@ func (p *progress) ended() bool {
 // settle goes on from a try that has been recorded.
 func (p *progress) settle() {
 	if p.try.err == nil {
-		p.history.Record(paced(p.message.events), p.try.endedAt)
+		p.history.Record(paced(p.message.subscription, p.message.events), p.try.endedAt)
 		p.message = nil
 	} else if !p.try.interrupted {
 		p.retryAt = p.try.endedAt.Add(p.retries.NextBackOff())
@@ -162,10 +162,15 @@ func newOutgoing(row *ent.Receiver, changes alert.Changes) *outgoing {
 	return &outgoing{envelope: e, through: changes.Through}
 }
 
-func paced(events []*adminv1.AlertEvent) []pace.Change {
+// paced spares people a message that only counts fewer items. A program may want it.
+func paced(to *ent.Subscription, events []*adminv1.AlertEvent) []pace.Change {
+	forPeople := formats.Encode(to.Format) != adminv1.WebhookFormat_WEBHOOK_FORMAT_JSON
+
 	return list.Map(events, func(event *adminv1.AlertEvent) pace.Change {
+		update, added := event.GetType() == alert.EventUpdated, int(event.GetAddedCount())
+
 		return pace.Change{
-			AlertID: event.GetAlert().GetId(), Update: event.GetType() == alert.EventUpdated, Added: int(event.GetAddedCount()),
+			AlertID: event.GetAlert().GetId(), Update: update, Minor: forPeople && update && added == 0, Added: added,
 			Devices: list.Filter(list.Map(event.GetAdded(), (*adminv1.AlertItem).GetDeviceId), func(id string) bool { return id != "" }),
 		}
 	})

@@ -2,6 +2,7 @@ package subscription
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/dakik-dev/dakik/ent"
@@ -9,6 +10,7 @@ import (
 	entsubscription "github.com/dakik-dev/dakik/ent/subscription"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -31,6 +33,12 @@ func (s *Service) write(ctx context.Context, tx *postgres.Tx, old, row *ent.Subs
 	added := list.Filter(addressesOf(row), func(address string) bool { return !slices.Contains(had, address) })
 	if !isWebhook(row) && len(added) > 0 && s.config.Mailer == nil {
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING, "%v", errNoMailServer)
+	}
+
+	if old == nil || !maps.Equal(old.DeviceLabels, row.DeviceLabels) {
+		if err := checkSpelling(ctx, tx, row.DeviceLabels); err != nil {
+			return nil, err
+		}
 	}
 
 	if err := checkAgainstOthers(ctx, tx, row); err != nil || dryRun {
@@ -58,6 +66,20 @@ func (s *Service) write(ctx context.Context, tx *postgres.Tx, old, row *ent.Subs
 	}
 
 	return row, audit.Record(ctx, tx, row.UpdatedAt, action, change)
+}
+
+// checkSpelling refuses labels that would silently match nothing. Others that no device has are allowed, since the devices may come later.
+func checkSpelling(ctx context.Context, tx *postgres.Tx, labels scope.Scope) error {
+	if !labels.Limited() {
+		return nil
+	}
+
+	found, err := store.OtherSpelling(ctx, tx, labels)
+	for id, has := range found {
+		err = apierror.Invalid("subscription.device_labels", "no device has %s, but %s has %s; letter case matters", labels, id, scope.Scope(has))
+	}
+
+	return err
 }
 
 func checkAgainstOthers(ctx context.Context, tx *postgres.Tx, row *ent.Subscription) error {

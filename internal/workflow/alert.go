@@ -41,10 +41,11 @@ func (s *Service) AlertChecks() []alert.Check {
 }
 
 // executionItem takes what tells this failure of the execution from its others.
-func executionItem(id int64, which any, workflow string, failure column.Failure) cause.Item {
+func executionItem(id int64, which any, workflow, key string, failure column.Failure) cause.Item {
 	return cause.Item{
 		Key: fmt.Sprint(id, "/", which), Arguments: map[string]string{cause.Workflow: workflow, cause.ErrorCode: failure.Code},
-		Name: fmt.Sprint("#", id), RecordID: id, ErrorCode: failure.Code, Detail: strings.Trim(failure.Step+": "+failure.Message, ": "),
+		Name: cause.Titled(fmt.Sprint("#", id), key), RecordID: id,
+		ErrorCode: failure.Code, Detail: strings.Trim(failure.Step+": "+failure.Message, ": "),
 	}
 }
 
@@ -53,7 +54,7 @@ func reportFailures(tx *postgres.Tx, settled []*machine.Execution) {
 
 	for _, e := range settled {
 		if e.Status == machine.StatusFailed && e.Error != nil && e.Status.IsFault(e.Definition, e.Error.Step, e.Error.Code) {
-			items = append(items, executionItem(e.ID, e.EndedAt.UnixMicro(), e.Definition.Source.GetName(), *e.Error))
+			items = append(items, executionItem(e.ID, e.EndedAt.UnixMicro(), e.Definition.Source.GetName(), e.Key, *e.Error))
 		}
 	}
 
@@ -95,7 +96,7 @@ func (s *Service) stuckExecutions(ctx context.Context, _ []cause.Item) (found []
 		}
 
 		if err != nil || machine.Status(e.Status).IsFault(compiled, e.Step, e.Code) {
-			found = append(found, executionItem(e.ID, e.Code, e.Workflow, e.Failure))
+			found = append(found, executionItem(e.ID, e.Code, e.Workflow, e.Key, e.Failure))
 		}
 	}
 

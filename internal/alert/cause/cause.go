@@ -3,12 +3,14 @@
 package cause
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/storable"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
@@ -40,6 +42,8 @@ const (
 // The keys of an alert's arguments.
 const (
 	Hold      = "hold"
+	Reason    = "reason"
+	Stop      = "stop"
 	Workflow  = "workflow"
 	ErrorCode = "error_code"
 )
@@ -64,9 +68,19 @@ type Item struct {
 	Grace time.Duration `json:"-"`
 }
 
+// HoldArguments are those of a hold's alert.
+func HoldArguments(id int64, reason string, stop bool) map[string]string {
+	return map[string]string{Hold: fmt.Sprint(id), Reason: storable.Truncate(reason, maxTitleLength), Stop: fmt.Sprint(stop)}
+}
+
 // Keys returns those of the items.
 func Keys(items []Item) []string {
 	return list.Map(items, func(item Item) string { return item.Key })
+}
+
+// RecordIDs returns those of the items.
+func RecordIDs(items []Item) []int64 {
+	return list.Map(items, func(item Item) int64 { return item.RecordID })
 }
 
 // KeySet is Keys as a set.
@@ -92,7 +106,7 @@ var traitsOf = map[Cause]traits{
 	RunLost:                {kind: adminv1.AlertKind_ALERT_KIND_RUN_LOST, subject: runs, critical: true, loss: true},
 	StopUnconfirmed:        {kind: adminv1.AlertKind_ALERT_KIND_STOP_UNCONFIRMED, subject: devices, critical: true},
 	DeviceSilent:           {kind: adminv1.AlertKind_ALERT_KIND_DEVICE_SILENT, subject: devices},
-	ExecutionFailed:        {kind: adminv1.AlertKind_ALERT_KIND_EXECUTION_FAILED, subject: executions, loss: true},
+	ExecutionFailed:        {kind: adminv1.AlertKind_ALERT_KIND_EXECUTION_FAILED, subject: executions, critical: true, loss: true},
 	ExecutionNeedsOperator: {kind: adminv1.AlertKind_ALERT_KIND_EXECUTION_FAILED, subject: executions, critical: true},
 	NoWorker:               {kind: adminv1.AlertKind_ALERT_KIND_WORK_STALLED, subject: handlers, critical: true},
 	ScheduleBlocked:        {kind: adminv1.AlertKind_ALERT_KIND_WORK_STALLED, subject: workflows},

@@ -19,7 +19,11 @@ const namedInSummary = 3
 type wording struct {
 	tag language.Tag
 	// more ends a list that names only some.
-	more    string
+	more string
+	// holds says what to call one, by whether it is an emergency stop.
+	holds map[bool]string
+	// codes has words for Dakik's own error codes, where those are not plain enough.
+	codes   map[string]string
 	phrases map[Cause]phrases
 }
 
@@ -53,8 +57,8 @@ func (w wording) headline(c Cause, alert *adminv1.Alert) string {
 		phrase = cmp.Or(w.phrases[c].many, phrase)
 	}
 
-	values := []string{"{count}", message.NewPrinter(w.tag).Sprint(alert.GetCount())}
-	for _, key := range []string{Hold, Workflow, ErrorCode} {
+	values := []string{"{count}", message.NewPrinter(w.tag).Sprint(alert.GetCount()), "{stop}", w.holds[alert.GetArguments()[Stop] == "true"]}
+	for _, key := range []string{Hold, Reason, Workflow, ErrorCode} {
 		values = append(values, "{"+key+"}", oneLine(cmp.Or(alert.GetArguments()[key], "…")))
 	}
 
@@ -67,7 +71,7 @@ func Names(alert *adminv1.Alert, items []*adminv1.AlertItem, count int32, wanted
 
 	names := strings.Join(list.Distinct(list.Map(items, func(item *adminv1.AlertItem) string {
 		if code := item.GetErrorCode(); code != "" && code != alert.GetArguments()[ErrorCode] {
-			return item.GetName() + " (" + code + ")"
+			return item.GetName() + " (" + Code(code, wanted) + ")"
 		}
 
 		return item.GetName()
@@ -78,6 +82,11 @@ func Names(alert *adminv1.Alert, items []*adminv1.AlertItem, count int32, wanted
 	}
 
 	return oneLine(names)
+}
+
+// Code returns an error code as a reader of that language should see it.
+func Code(code string, wanted notificationv1.Language) string {
+	return cmp.Or(wordingOf(wanted).codes[code], code)
 }
 
 // oneLine is for error codes, which devices and workers choose.

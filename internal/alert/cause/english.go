@@ -2,17 +2,23 @@ package cause
 
 import "golang.org/x/text/language"
 
-var english = wording{tag: language.English, more: " and %d more", phrases: map[Cause]phrases{
+var english = wording{
+	tag: language.English, more: " and %d more",
+	holds:   map[bool]string{false: "hold", true: "emergency stop"},
+	phrases: englishPhrases,
+}
+
+var englishPhrases = map[Cause]phrases{
 	DeviceFailing: {
 		"1 failing device", "{count} failing devices",
 		"Dakik is still trying. Check the device, and cancel the run if it should not go late.",
 	},
 	RunLost: {
 		"1 lost run", "{count} lost runs",
-		"Check the device, since a command that got no answer may have been carried out. Send it again if it is still needed, and then acknowledge this.",
+		"Each run says why. If it also says that its outcome is unknown, check the device first. Send it again if it is still needed, and acknowledge this.",
 	},
 	StopUnconfirmed: {
-		"1 device with no confirmation of hold {hold}", "{count} devices with no confirmation of hold {hold}",
+		"1 device with no confirmation of {stop} {hold} “{reason}”", "{count} devices with no confirmation of {stop} {hold} “{reason}”",
 		"A device that has not confirmed may still be on. Have somebody switch it off.",
 	},
 	DeviceSilent: {
@@ -26,7 +32,7 @@ var english = wording{tag: language.English, more: " and %d more", phrases: map[
 	ExecutionNeedsOperator: {
 		"1 execution of {workflow} in need of an operator, with the error {error_code}",
 		"{count} executions of {workflow} in need of an operator, with the error {error_code}",
-		"They are held, or cannot finish their undo. Mend the cause, and redrive or cancel them.",
+		"They are held, or cannot finish their undo. Mend the cause and redrive them. A cancel would undo all that they have done.",
 	},
 	NoWorker: {
 		"1 handler with tasks and no worker", "{count} handlers with tasks and no worker",
@@ -76,4 +82,4 @@ var english = wording{tag: language.English, more: " and %d more", phrases: map[
 		"1 failing subscription", "{count} failing subscriptions",
 		"Somebody is not being told of alerts. Mend the receiver, and send it a test.",
 	},
-}}
+}

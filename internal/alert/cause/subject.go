@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	"github.com/dakik-dev/dakik/internal/api/storable"
 )
 
 // subject is what a cause's items are. It is named as their collection is in the audit trail.
@@ -23,6 +24,17 @@ const (
 	database      subject = "database"
 	subscriptions subject = "subscriptions"
 )
+
+const maxTitleLength = 60
+
+// Titled adds what people call a thing to its id, as in: pump-1 “North well”.
+func Titled(id, title string) string {
+	if title == "" || title == id {
+		return id
+	}
+
+	return id + " “" + storable.Truncate(title, maxTitleLength) + "”"
+}
 
 // Encode returns an item as the API shows it, without its id and its times.
 func (c Cause) Encode(item Item) *adminv1.AlertItem {

@@ -2,17 +2,30 @@ package cause
 
 import "golang.org/x/text/language"
 
-var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", phrases: map[Cause]phrases{
+var turkish = wording{
+	tag: language.Turkish, more: " ve %d tane daha",
+	holds: map[bool]string{false: "bekletme", true: "acil durdurma"},
+	codes: map[string]string{
+		"ACK_TIMEOUT": "yanıt gelmedi", "EXPIRED": "süresi geçti", "MISSED": "kaçırıldı", "INVALID_JOB": "iş okunamıyor",
+		"RESTORED": "veritabanı geri gitti", "TOO_LATE": "çok geç kalındı", "OVERTAKEN": "sonraki geldi", "KEY_HELD": "anahtar kullanımda",
+		"INVALID_KEY": "anahtar geçersiz", "UNREADABLE": "okunamıyor", "NOT_APPROVED": "onaylanmadı", "NOT_RUNNING": "Dakik çalışmıyordu",
+		"PREPARATION_FAILED": "hazırlanamadı", "WRITTEN_OFF": "veritabanı geri gitti", "REJECTED": "reddedildi", "UNKNOWN": "sonucu bilinmiyor",
+		"PUBLISHING": "gönderme", "CONSUMING": "alma",
+	},
+	phrases: turkishPhrases,
+}
+
+var turkishPhrases = map[Cause]phrases{
 	DeviceFailing: {
 		one:    "Hata veren {count} cihaz",
 		advice: "Dakik denemeyi sürdürüyor. Cihazı kontrol edin; komut geç gitmemeliyse çalıştırmayı iptal edin.",
 	},
 	RunLost: {
 		one:    "Yapılamayan {count} çalıştırma",
-		advice: "Yanıtsız kalan bir komut uygulanmış olabilir; cihazı kontrol edin. Komut hâlâ gerekiyorsa yeniden gönderin, sonra bu uyarıyı görüldü olarak işaretleyin.",
+		advice: "Nedeni her çalıştırmanın sayfasında yazıyor. Sonucu bilinmiyorsa önce cihazı kontrol edin. Hâlâ gerekiyorsa yeniden gönderin ve bu uyarıyı görüldü olarak işaretleyin.",
 	},
 	StopUnconfirmed: {
-		one:    "{hold} numaralı bekletmeyi doğrulamayan {count} cihaz",
+		one:    "Durduğunu doğrulamayan {count} cihaz, {hold} numaralı {stop} “{reason}”",
 		advice: "Doğrulamayan bir cihaz hâlâ açık olabilir. Birini gönderip yerinde kapattırın.",
 	},
 	DeviceSilent: {
@@ -25,7 +38,7 @@ var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", phrases: 
 	},
 	ExecutionNeedsOperator: {
 		one:    "{workflow} iş akışında {error_code} hatası yüzünden operatör bekleyen {count} yürütme",
-		advice: "Bu yürütmeler askıda ya da geri alınırken takıldı. Sorunu giderip yeniden yürütün ya da iptal edin.",
+		advice: "Bu yürütmeler askıda ya da geri alınırken takıldı. Sorunu giderip yeniden yürütün. İptal, yaptıkları her şeyi geri alır.",
 	},
 	NoWorker: {
 		one:    "İşleyici bekleyen {count} iş türü",
@@ -75,4 +88,4 @@ var turkish = wording{tag: language.Turkish, more: " ve %d tane daha", phrases: 
 		one:    "İletileri ulaşmayan {count} abonelik",
 		advice: "Uyarılar bazı alıcılara ulaşmıyor. Sorunu giderip bir deneme iletisi gönderin.",
 	},
-}}
+}

@@ -45,20 +45,14 @@ func StillFailing(ctx context.Context, from Sender, deviceIDs []string, runIDs [
 	return runs, from.Send(ctx, batch)
 }
 
-// A command that has ended without a confirmation counts until somebody has sent the same again and got one.
 const selectUnconfirmedStops = `
 	SELECT h.id, r.device_id, r.id, r.command_type, coalesce(r.attempts -> -1 -> 'answer' ->> 'code', ''),
 		coalesce(r.attempts -> -1 -> 'answer' ->> 'message', ''), r.status = 'sent' AND r.attempts IS NULL
-	FROM unnest($1::bigint[]) h (id), LATERAL (
-		SELECT * FROM automation_job_runs WHERE hold_id = h.id AND safe AND status <> 'acked' OFFSET 0) r
+	FROM unnest($1::bigint[]) h (id), LATERAL (SELECT * FROM automation_job_runs r WHERE ` + unconfirmed + ` OFFSET 0) r
 	WHERE (r.attempts IS NOT NULL OR r.status = 'failed'
 			OR coalesce(r.next_attempt_at, r.created_at) + r.ack_timeout_ns / 1000 * interval '1 microsecond' <= $2)
 		AND r.error_code IS DISTINCT FROM '` + run.CodeCancelled + `'
-		AND NOT (SELECT retired FROM automation_devices WHERE id = r.device_id)
-		AND (r.status <> 'failed' OR NOT EXISTS (
-			SELECT FROM automation_jobs j, LATERAL (
-				SELECT FROM automation_job_runs WHERE job_id = j.id AND scheduled_at > r.scheduled_at AND status = 'acked' LIMIT 1) later
-			WHERE j.device_id = r.device_id AND j.command_type = r.command_type AND j.command_payload = r.command_payload OFFSET 0))`
+		AND NOT (SELECT retired FROM automation_devices WHERE id = r.device_id)`
 
 // UnconfirmedStop is a hold's command that was refused, or has waited for longer than its timeout.
 type UnconfirmedStop struct {
@@ -70,19 +64,13 @@ type UnconfirmedStop struct {
 	JustSent bool
 }
 
-// UnconfirmedStops returns those of the holds in force.
-func UnconfirmedStops(ctx context.Context, from Sender, now time.Time) (stops []*UnconfirmedStop, err error) {
-	var holdIDs []int64
-
-	batch := &pgx.Batch{}
-	postgres.CollectColumn(batch.Queue(
-		`SELECT id FROM automation_holds WHERE commanded_count > 0 AND released_at IS NULL AND coalesce(until > $1, true)`, now), &holdIDs)
-
-	if err := from.Send(ctx, batch); err != nil || len(holdIDs) == 0 {
-		return nil, err
+// UnconfirmedStops returns those of some holds.
+func UnconfirmedStops(ctx context.Context, from Sender, holdIDs []int64, now time.Time) (stops []*UnconfirmedStop, err error) {
+	if len(holdIDs) == 0 {
+		return nil, nil
 	}
 
-	batch = postgres.IndexedBatch()
+	batch := postgres.IndexedBatch()
 	postgres.Collect(batch.Queue(selectUnconfirmedStops, holdIDs, now), &stops, func(s *UnconfirmedStop) []any {
 		return []any{&s.HoldID, &s.DeviceID, &s.RunID, &s.CommandType, &s.Code, &s.Message, &s.JustSent}
 	})
@@ -90,6 +78,27 @@ func UnconfirmedStops(ctx context.Context, from Sender, now time.Time) (stops []
 	err = from.Send(ctx, batch)
 
 	return stops, err
+}
+
+const selectLeftOn = `
+	SELECT r.id, true FROM unnest($1::bigint[]) stop (id), LATERAL (SELECT * FROM automation_job_runs WHERE id = stop.id OFFSET 0) r
+	WHERE r.status <> 'acked' AND r.hold_id <> ALL ($2) AND NOT (SELECT retired FROM automation_devices WHERE id = r.device_id)
+		AND (r.status <> 'failed' OR EXISTS (
+			SELECT FROM jsonb_array_elements((SELECT activities FROM automation_device_states WHERE id = r.device_id)) activity
+			WHERE (activity ->> 'started_at')::timestamptz <= r.updated_at AND coalesce((activity ->> 'ends_at')::timestamptz > $3, true)))`
+
+// LeftOn takes holds' commands, and returns the set of those whose holds have ended, and so are not among some, with the device still
+// in doubt: the last attempt is under way, or it has failed and something that was started before may still be on.
+func LeftOn(ctx context.Context, from Sender, runIDs, holdsInForce []int64, now time.Time) (map[int64]bool, error) {
+	left := map[int64]bool{}
+	if len(runIDs) == 0 {
+		return left, nil
+	}
+
+	batch := postgres.IndexedBatch()
+	postgres.CollectPairs(batch.Queue(selectLeftOn, runIDs, notNil(holdsInForce), now), left)
+
+	return left, from.Send(ctx, batch)
 }
 
 // One that has never been seen counts from when it was registered.

@@ -7,11 +7,20 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
+// unconfirmed is a condition on the run r and the hold h. A command that has failed counts as confirmed if somebody has sent the same
+// again before the hold's end, and the device has acknowledged that.
+const unconfirmed = `r.hold_id = h.id AND r.safe AND r.status <> 'acked' AND CASE WHEN r.status <> 'failed' THEN true ELSE NOT EXISTS (
+	SELECT FROM automation_jobs j, LATERAL (
+		SELECT FROM automation_job_runs WHERE job_id = j.id AND status = 'acked' AND command_type = r.command_type
+			AND command_payload = r.command_payload AND scheduled_at > r.scheduled_at
+			AND scheduled_at <= (SELECT least(until, released_at, 'infinity') FROM automation_holds WHERE id = r.hold_id) LIMIT 1) later
+	WHERE j.device_id = r.device_id OFFSET 0) END`
+
 // These select from what the hold h has not had confirmed: its runs, through their partial index, and the devices that it
 // has yet to reach. $2 limits both to some devices, unless it is NULL.
 const (
 	among           = `($2::text[] IS NULL OR device_id IN (SELECT unnest($2::text[])))`
-	unconfirmedRuns = `FROM automation_job_runs WHERE hold_id = h.id AND safe AND status <> 'acked' AND ` + among
+	unconfirmedRuns = `FROM automation_job_runs r WHERE ` + unconfirmed + ` AND ` + among
 	unreached       = `FROM automation_hold_batches, jsonb_array_elements_text(device_ids) device_id WHERE hold_id = h.id AND ` + among
 )
 

@@ -19,11 +19,13 @@ type wording struct {
 	added, removed string
 	// retriesEndedNote is there because a failing device also resolves when its run is lost.
 	retriesEndedNote string
+	// stopEndedNote is there because an unconfirmed stop may also resolve once its hold has ended.
+	stopEndedNote string
 	// others takes the number of the alerts that a subject leaves out.
 	others               string
 	openedAt, resolvedAt string
 	// sentBy and testSentence take the subscription's name.
-	open, sentBy, manage      string
+	open, sentBy              string
 	testSubject, testSentence string
 }
 
@@ -32,8 +34,9 @@ var english = wording{
 	resolved: "Resolved", acknowledged: "Acknowledged", retriesEnded: "Retries ended",
 	added: "New: %s.", removed: "No longer counted: %s.",
 	retriesEndedNote: "The command succeeded, was cancelled or was lost. A lost run has an alert of its own.",
-	others:           " (and %d more)", openedAt: "Opened", resolvedAt: "closed",
-	open: "Open in the panel", sentBy: "Dakik sent this for the subscription “%s”.", manage: "Subscriptions",
+	stopEndedNote:    "The device has confirmed a stop, or the hold has ended and Dakik knows of nothing that is still on.",
+	others:           " [other alerts: %d]", openedAt: "Opened", resolvedAt: "closed",
+	open: "Open in the panel", sentBy: "Dakik sent this for the subscription “%s”. An admin can change it.",
 	testSubject: "Test message", testSentence: "This is a test of the subscription “%s”. Dakik's alerts will arrive here.",
 }
 
@@ -42,8 +45,9 @@ var turkish = wording{
 	resolved: "Kapandı", acknowledged: "Görüldü", retriesEnded: "Denemeler bitti",
 	added: "Yeni: %s.", removed: "Artık sayılmayan: %s.",
 	retriesEndedNote: "Komut başarılı oldu, iptal edildi ya da yapılamadı. Yapılamayan çalıştırmanın ayrı bir uyarısı olur.",
-	others:           " (ve %d uyarı daha)", openedAt: "Açılış", resolvedAt: "kapanış",
-	open: "Panelde aç", sentBy: "Dakik bu iletiyi “%s” aboneliği için gönderdi.", manage: "Abonelikler",
+	stopEndedNote:    "Cihaz durduğunu doğruladı ya da bekletme bitti ve Dakik'in bildiği açık bir şey kalmadı.",
+	others:           " [başka uyarı: %d]", openedAt: "Açılış", resolvedAt: "kapanış",
+	open: "Panelde aç", sentBy: "Dakik bu iletiyi “%s” aboneliği için gönderdi. Bir yönetici bunu değiştirebilir.",
 	testSubject: "Deneme iletisi", testSentence: "Bu, “%s” aboneliğinin deneme iletisidir. Dakik'in uyarıları buraya gelecek.",
 }
 
@@ -67,8 +71,12 @@ func isCritical(event *adminv1.AlertEvent) bool {
 	return event.GetAlert().GetSeverity() == adminv1.AlertSeverity_ALERT_SEVERITY_CRITICAL
 }
 
+func causeOf(event *adminv1.AlertEvent) cause.Cause {
+	return cause.Enum.Decode(event.GetAlert().GetCause())
+}
+
 func endsRetries(event *adminv1.AlertEvent) bool {
-	return isResolution(event) && cause.Enum.Decode(event.GetAlert().GetCause()) == cause.DeviceFailing
+	return isResolution(event) && causeOf(event) == cause.DeviceFailing
 }
 
 // headline is the alert's state and its summary, as in "Critical, now more: 3 lost runs: pump-1, pump-2, pump-3".
@@ -100,15 +108,16 @@ func (w wording) state(event *adminv1.AlertEvent) string {
 	}
 }
 
-// notes say what the headline does not: which items an update is about, and that the end of retries may be no good news.
+// notes say what the headline does not: which items an update is about, and that a resolution may be no good news.
 func (m Message) notes(event *adminv1.AlertEvent) (notes []string) {
 	words := m.words()
 
-	if endsRetries(event) {
+	switch {
+	case endsRetries(event):
 		return []string{words.retriesEndedNote}
-	}
-
-	if isOpening(event) || isResolution(event) {
+	case isResolution(event) && causeOf(event) == cause.StopUnconfirmed:
+		return []string{words.stopEndedNote}
+	case isOpening(event) || isResolution(event):
 		return nil
 	}
 

@@ -12,6 +12,8 @@ const (
 	gather = 3 * time.Second
 	// gap is the least time between two messages.
 	gap = 15 * time.Second
+	// minorDelay is how long after any message a minor update goes, unless another takes it along.
+	minorDelay = 5 * time.Minute
 	// Quiet is how long it takes for an alert, or one of its devices, to be news again.
 	Quiet = 30 * time.Minute
 )
@@ -29,6 +31,8 @@ type Change struct {
 	AlertID int64
 	// Update says that the alert has neither opened nor resolved.
 	Update bool
+	// Minor says that it is an update which asks nothing of its reader.
+	Minor bool
 	// Added counts the items that it adds, and Devices are those of the newest few.
 	Added   int
 	Devices []string
@@ -70,6 +74,10 @@ func (h *History) Due(changes []Change, noticed time.Time) (due time.Time) {
 		own := h.Earliest(noticed)
 		if change.Update {
 			own = later(own, h.nextUpdate(h.topicOf(change)))
+		}
+
+		if change.Minor {
+			own = later(own, h.Last.Add(minorDelay))
 		}
 
 		if i == 0 || own.Before(due) {

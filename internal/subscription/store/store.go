@@ -1,4 +1,4 @@
-// Package store has the statements that move receivers along the event log. A position never goes back.
+// Package store has the subscriptions' SQL. Most of it moves receivers along the event log, where a position never goes back.
 package store
 
 import (
@@ -62,4 +62,19 @@ func Failed(batch *pgx.Batch, id, through int64, at time.Time, reason string) {
 	batch.Queue(`
 		UPDATE subscription_receivers SET failing_since = least(failing_since, $3), error = $4
 		WHERE id = $1 AND sending_through = $2`, id, through, at, reason)
+}
+
+const selectOtherSpelling = `
+	SELECT id, labels FROM automation_devices
+	WHERE NOT EXISTS (SELECT FROM automation_devices WHERE labels @> $1::jsonb) AND lower(labels::text)::jsonb @> lower($1::jsonb::text)::jsonb
+	LIMIT 1`
+
+// OtherSpelling finds a device that has the labels in another letter case, if none has them as they are. It returns its labels by its id.
+func OtherSpelling(ctx context.Context, tx *postgres.Tx, labels map[string]string) (map[string]map[string]string, error) {
+	found := map[string]map[string]string{}
+
+	batch := &pgx.Batch{}
+	postgres.CollectPairs(batch.Queue(selectOtherSpelling, labels), found)
+
+	return found, tx.Send(ctx, batch)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/dakik-dev/dakik/internal/alert/cause"
 	"github.com/dakik-dev/dakik/internal/column"
-	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -14,13 +13,13 @@ import (
 type Stuck struct {
 	column.Failure
 
-	ID, WorkflowID   int64
-	Version          int32
-	Workflow, Status string
+	ID, WorkflowID        int64
+	Version               int32
+	Workflow, Key, Status string
 }
 
 const selectStuck = `
-	SELECT id, workflow_id, version, (SELECT name FROM workflows WHERE id = e.workflow_id), status, step, error_code,
+	SELECT id, workflow_id, version, (SELECT name FROM workflows WHERE id = e.workflow_id), coalesce(key, ''), status, step, error_code,
 		coalesce(progress -> 'undo_error' ->> 'message', progress -> 'error' ->> 'message', '')
 	FROM workflow_executions e WHERE status = ANY ('{held,compensation_failed}')`
 
@@ -28,7 +27,7 @@ const selectStuck = `
 func (s *Store) StuckExecutions(ctx context.Context) (stuck []*Stuck, err error) {
 	statements := postgres.IndexedBatch()
 	postgres.Collect(statements.Queue(selectStuck), &stuck, func(e *Stuck) []any {
-		return []any{&e.ID, &e.WorkflowID, &e.Version, &e.Workflow, &e.Status, &e.Step, &e.Code, &e.Message}
+		return []any{&e.ID, &e.WorkflowID, &e.Version, &e.Workflow, &e.Key, &e.Status, &e.Step, &e.Code, &e.Message}
 	})
 
 	err = s.db.Send(ctx, statements)
@@ -43,10 +42,10 @@ const selectRedriven = `
 
 // Redriven returns the keys of the items whose executions have moved on from their failures. One that has been purged has not.
 func (s *Store) Redriven(ctx context.Context, failed []cause.Item) (map[string]bool, error) {
-	ids, keys := list.Map(failed, func(item cause.Item) int64 { return item.RecordID }), map[string]bool{}
+	keys := map[string]bool{}
 
 	statements := postgres.IndexedBatch()
-	postgres.CollectPairs(statements.Queue(selectRedriven, cause.Keys(failed), ids), keys)
+	postgres.CollectPairs(statements.Queue(selectRedriven, cause.Keys(failed), cause.RecordIDs(failed)), keys)
 
 	return keys, s.db.Send(ctx, statements)
 }

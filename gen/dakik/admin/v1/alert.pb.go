@@ -162,7 +162,7 @@ const (
 	AlertCause_ALERT_CAUSE_DEVICE_FAILING AlertCause = 1
 	// Runs have ended as faults.
 	AlertCause_ALERT_CAUSE_RUN_LOST AlertCause = 2
-	// Devices have not confirmed the commands of the `hold`.
+	// Devices have not confirmed the commands of the `hold`, which has a `reason`. `stop` is `true` for an emergency stop.
 	AlertCause_ALERT_CAUSE_STOP_UNCONFIRMED AlertCause = 3
 	// Devices have not been seen.
 	AlertCause_ALERT_CAUSE_DEVICE_SILENT AlertCause = 4
@@ -515,7 +515,7 @@ type AlertItem struct {
 	Id int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// What it is, as in `devices/pump-1`, `runs/9122` or `executions/41`.
 	Resource string `protobuf:"bytes,2,opt,name=resource,proto3" json:"resource,omitempty"`
-	// What to call it in a list, as in `pump-1`.
+	// What to call it in a list: its id, with its device's name or its execution's key, as in `pump-1 “North well”`.
 	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	// Its device, if it has one.
 	DeviceId string `protobuf:"bytes,4,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
@@ -535,8 +535,10 @@ type AlertItem struct {
 	ResolvedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=resolved_at,json=resolvedAt,proto3" json:"resolved_at,omitempty"`
 	// Who acknowledged it, if anybody did.
 	AcknowledgedBy string `protobuf:"bytes,12,opt,name=acknowledged_by,json=acknowledgedBy,proto3" json:"acknowledged_by,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The IANA zone of its device, if that is known.
+	Timezone      string `protobuf:"bytes,13,opt,name=timezone,proto3" json:"timezone,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AlertItem) Reset() {
@@ -649,6 +651,13 @@ func (x *AlertItem) GetResolvedAt() *timestamppb.Timestamp {
 func (x *AlertItem) GetAcknowledgedBy() string {
 	if x != nil {
 		return x.AcknowledgedBy
+	}
+	return ""
+}
+
+func (x *AlertItem) GetTimezone() string {
+	if x != nil {
+		return x.Timezone
 	}
 	return ""
 }
@@ -797,7 +806,7 @@ const file_dakik_admin_v1_alert_proto_rawDesc = "" +
 	"\targuments\x18\x10 \x03(\v2$.dakik.admin.v1.Alert.ArgumentsEntryR\targuments\x1a<\n" +
 	"\x0eArgumentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8c\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa8\x03\n" +
 	"\tAlertItem\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x1a\n" +
 	"\bresource\x18\x02 \x01(\tR\bresource\x12\x12\n" +
@@ -813,7 +822,8 @@ const file_dakik_admin_v1_alert_proto_rawDesc = "" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\bopenedAt\x12;\n" +
 	"\vresolved_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"resolvedAt\x12'\n" +
-	"\x0facknowledged_by\x18\f \x01(\tR\x0eacknowledgedBy\"\xff\x02\n" +
+	"\x0facknowledged_by\x18\f \x01(\tR\x0eacknowledgedBy\x12\x1a\n" +
+	"\btimezone\x18\r \x01(\tR\btimezone\"\xff\x02\n" +
 	"\n" +
 	"AlertEvent\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\x03R\x06cursor\x12\x12\n" +
