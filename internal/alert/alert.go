@@ -49,7 +49,7 @@ type Service struct {
 	// The rest belongs to the passes, which run one at a time.
 	checks []*pacedCheck
 	// runningSince is since when they have followed each other without an outage, and passedAt, by the machine's clock, when the
-	// last one ended.
+	// last one began.
 	runningSince, passedAt time.Time
 }
 

@@ -17,8 +17,8 @@ const (
 	maxRest    = 10 * time.Second
 )
 
-// maxPause is more than lies between two passes, unless the database or the leader was away.
-const maxPause = 10 * time.Second
+// maxPause is more than lies between the beginnings of two passes, unless the database or the leader was away.
+const maxPause = 15 * time.Second
 
 // Check finds the items of a cause.
 type Check struct {
@@ -53,10 +53,9 @@ func (s *Service) Pass(ctx context.Context) (time.Time, error) {
 		s.runningSince = s.clock.Now()
 	}
 
-	err = s.pass(ctx, reported, time.Now())
 	s.passedAt = time.Now()
 
-	return time.Time{}, err
+	return time.Time{}, s.pass(ctx, reported, s.passedAt)
 }
 
 // Refresh is a pass for a test's clock: no check rests, and no pause counts as an outage.

@@ -3,12 +3,10 @@ package automation
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/internal/alert"
 	"github.com/dakik-dev/dakik/internal/alert/cause"
 	"github.com/dakik-dev/dakik/internal/automation/run"
@@ -48,50 +46,6 @@ func (s *Service) stillFailing(ctx context.Context, open []cause.Item) (found []
 	}
 
 	return found, err
-}
-
-// unconfirmedStops has one item for each hold and device, however many commands the hold sends it. The end of the hold switches nothing
-// off, so an item outlasts it for as long as the device may be on.
-func (s *Service) unconfirmedStops(ctx context.Context, open []cause.Item) ([]cause.Item, error) {
-	now := clock.Earliest(s.clock)
-
-	holds, err := s.db.Hold.Query().Where(hold.CommandedCountGT(0), hold.ReleasedAtIsNil(), hold.Or(hold.UntilIsNil(), hold.UntilGT(now))).
-		Select(hold.FieldReason, hold.FieldStop).All(ctx)
-	if err != nil {
-		return nil, err
-	}
-
-	arguments := map[int64]map[string]string{}
-	for _, row := range holds {
-		arguments[row.ID] = cause.HoldArguments(row.ID, row.Reason, row.Stop)
-	}
-
-	inForce := slices.Collect(maps.Keys(arguments))
-
-	stops, err := store.UnconfirmedStops(ctx, s.db, inForce, now)
-	if err != nil {
-		return nil, err
-	}
-
-	wasOpen, found := cause.KeySet(open), map[string]cause.Item{}
-
-	for _, stop := range stops {
-		key := fmt.Sprint(stop.HoldID, "/", stop.DeviceID)
-		if other, has := found[key]; has && other.RecordID < stop.RunID || stop.JustSent && !wasOpen[key] {
-			continue
-		}
-
-		found[key] = cause.Item{
-			Key: key, Arguments: arguments[stop.HoldID],
-			DeviceID: stop.DeviceID, RecordID: stop.RunID, ErrorCode: stop.Code, Detail: run.Detail(stop.CommandType, stop.Message),
-		}
-	}
-
-	gone := list.Filter(open, func(item cause.Item) bool { return found[item.Key].Key == "" })
-	leftOn, err := store.LeftOn(ctx, s.db, cause.RecordIDs(gone), inForce, now)
-
-	return append(list.Map(slices.Sorted(maps.Keys(found)), func(key string) cause.Item { return found[key] }),
-		list.Filter(gone, func(item cause.Item) bool { return leftOn[item.RecordID] })...), err
 }
 
 func (s *Service) silentDevices(ctx context.Context, _ []cause.Item) ([]cause.Item, error) {

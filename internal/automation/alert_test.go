@@ -281,3 +281,30 @@ func TestAnUnconfirmedStopOutlastsItsHoldWhileThePumpMayBeOn(t *testing.T) {
 	f.none(time.Hour)
 	f.RequireAlerts(stopUnconfirmed)
 }
+
+func TestAfterItsHoldAStopCountsOnlyWhatItWasToEnd(t *testing.T) {
+	f := newFixture(t)
+	f.carryOut(openValve(1))
+	f.carryOut(startForAnHour)
+
+	created := f.hold(`"all": true, "command_type": "PUMP_STOP"`)
+	f.report(f.one(0), &automationv1.CommandError{Code: "LOCKED_OUT", Permanent: true})
+	require.Len(t, f.OpenAlerts(stopUnconfirmed), 1)
+	require.NoError(t, f.release(created))
+	require.Len(t, f.OpenAlerts(stopUnconfirmed), 1)
+
+	f.Clock.Advance(time.Second)
+	f.carryOut(stop)
+	f.RequireAlerts(stopUnconfirmed)
+}
+
+func TestAnEarlierStopDoesNotConfirmOneThatIsDatedBack(t *testing.T) {
+	f := newFixture(t)
+	_, created := f.stopUnanswered(startForAnHour)
+
+	again := append(f.advance(55*time.Second), f.advance(time.Second)...)
+	f.report(again[0], &automationv1.CommandError{Code: "LOCKED_OUT", Permanent: true})
+
+	f.requireProgress(created, 0, 0, 1)
+	require.Len(t, f.OpenAlerts(stopUnconfirmed), 1)
+}

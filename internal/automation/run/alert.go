@@ -2,8 +2,12 @@ package run
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/dakik-dev/dakik/internal/alert/cause"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // A device is failing from a failed attempt for as long as more will follow: a retry, or the command that supersedes it.
@@ -25,6 +29,14 @@ func (r *Run) Lost() (cause.Item, bool) {
 	}
 
 	return r.item(fmt.Sprint(r.ID), r.ErrorCode, r.ErrorMessage), true
+}
+
+// LeftOn reports whether an unconfirmed command of a hold that has ended leaves the device in doubt: its last attempt is still to be
+// answered, or something that it was to end may still be on.
+func (d *Device) LeftOn(stop *Run, types jobdef.CommandTypes, now time.Time) bool {
+	return !d.Retired && (stop.Open() || slices.ContainsFunc(d.stored(types, now), func(a column.Activity) bool {
+		return !a.StartedAt.After(stop.UpdatedAt) && types[a.CommandType].EndedBy(a.CommandPayload, types[stop.CommandType], stop.CommandPayload)
+	}))
 }
 
 func (r *Run) item(key, code, message string) cause.Item {

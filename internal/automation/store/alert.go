@@ -80,25 +80,18 @@ func UnconfirmedStops(ctx context.Context, from Sender, holdIDs []int64, now tim
 	return stops, err
 }
 
-const selectLeftOn = `
-	SELECT r.id, true FROM unnest($1::bigint[]) stop (id), LATERAL (SELECT * FROM automation_job_runs WHERE id = stop.id OFFSET 0) r
-	WHERE r.status <> 'acked' AND r.hold_id <> ALL ($2) AND NOT (SELECT retired FROM automation_devices WHERE id = r.device_id)
-		AND (r.status <> 'failed' OR EXISTS (
-			SELECT FROM jsonb_array_elements((SELECT activities FROM automation_device_states WHERE id = r.device_id)) activity
-			WHERE (activity ->> 'started_at')::timestamptz <= r.updated_at AND coalesce((activity ->> 'ends_at')::timestamptz > $3, true)))`
+const selectUnconfirmedRuns = `
+	SELECT ` + runColumns + ` FROM (SELECT unnest($1::bigint[]), unnest($2::text[])) h (id, device_id), LATERAL (
+		SELECT * FROM automation_job_runs r WHERE r.device_id = h.device_id AND ` + unconfirmed + ` OFFSET 0) r`
 
-// LeftOn takes holds' commands, and returns the set of those whose holds have ended, and so are not among some, with the device still
-// in doubt: the last attempt is under way, or it has failed and something that was started before may still be on.
-func LeftOn(ctx context.Context, from Sender, runIDs, holdsInForce []int64, now time.Time) (map[int64]bool, error) {
-	left := map[int64]bool{}
-	if len(runIDs) == 0 {
-		return left, nil
-	}
-
+// UnconfirmedRuns takes pairs of a hold and a device, and returns the commands that each has not confirmed.
+func UnconfirmedRuns(ctx context.Context, from Sender, holdIDs []int64, deviceIDs []string) (runs []*run.Run, err error) {
 	batch := postgres.IndexedBatch()
-	postgres.CollectPairs(batch.Queue(selectLeftOn, runIDs, notNil(holdsInForce), now), left)
+	postgres.Collect(batch.Queue(selectUnconfirmedRuns, holdIDs, deviceIDs), &runs, runFields)
 
-	return left, from.Send(ctx, batch)
+	err = from.Send(ctx, batch)
+
+	return runs, err
 }
 
 // One that has never been seen counts from when it was registered.

@@ -8,13 +8,14 @@ import (
 )
 
 // unconfirmed is a condition on the run r and the hold h. A command that has failed counts as confirmed if somebody has sent the same
-// again before the hold's end, and the device has acknowledged that.
+// again before the hold's end, and the device has acknowledged that. A hold's commands may be dated back, so scheduled_at alone
+// does not say which came later.
 const unconfirmed = `r.hold_id = h.id AND r.safe AND r.status <> 'acked' AND CASE WHEN r.status <> 'failed' THEN true ELSE NOT EXISTS (
 	SELECT FROM automation_jobs j, LATERAL (
 		SELECT FROM automation_job_runs WHERE job_id = j.id AND status = 'acked' AND command_type = r.command_type
-			AND command_payload = r.command_payload AND scheduled_at > r.scheduled_at
+			AND command_payload = r.command_payload AND scheduled_at > r.scheduled_at AND created_at > coalesce(r.sent_at, r.created_at)
 			AND scheduled_at <= (SELECT least(until, released_at, 'infinity') FROM automation_holds WHERE id = r.hold_id) LIMIT 1) later
-	WHERE j.device_id = r.device_id OFFSET 0) END`
+	WHERE j.device_id = r.device_id AND j.command_type = r.command_type OFFSET 0) END`
 
 // These select from what the hold h has not had confirmed: its runs, through their partial index, and the devices that it
 // has yet to reach. $2 limits both to some devices, unless it is NULL.

@@ -31,12 +31,13 @@ type Message struct {
 	At time.Time
 }
 
-// Brief returns the same events without their items and error codes, and so with nothing that a device or a worker has written.
+// Brief returns the same events without their items, error codes and reasons, and so with no free text.
 func (m Message) Brief() Message {
 	m.Events = list.Map(m.Events, func(event *adminv1.AlertEvent) *adminv1.AlertEvent {
 		event = proto.CloneOf(event)
 		event.Added, event.Resolved, event.Alert.Examples = nil, nil, nil
 		delete(event.GetAlert().GetArguments(), cause.ErrorCode)
+		delete(event.GetAlert().GetArguments(), cause.Reason)
 		cause.Describe(event.GetAlert(), m.Language)
 
 		return event

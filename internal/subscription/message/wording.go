@@ -19,7 +19,7 @@ type wording struct {
 	added, removed string
 	// retriesEndedNote is there because a failing device also resolves when its run is lost.
 	retriesEndedNote string
-	// stopEndedNote is there because an unconfirmed stop may also resolve once its hold has ended.
+	// stopEndedNote is there because an unconfirmed stop can also resolve without a confirmation.
 	stopEndedNote string
 	// others takes the number of the alerts that a subject leaves out.
 	others               string
@@ -34,7 +34,7 @@ var english = wording{
 	resolved: "Resolved", acknowledged: "Acknowledged", retriesEnded: "Retries ended",
 	added: "New: %s.", removed: "No longer counted: %s.",
 	retriesEndedNote: "The command succeeded, was cancelled or was lost. A lost run has an alert of its own.",
-	stopEndedNote:    "The device has confirmed a stop, or the hold has ended and Dakik knows of nothing that is still on.",
+	stopEndedNote:    "This does not prove that it is off. It has confirmed a stop, or its stop was cancelled, or it was retired, or the hold has ended and its run time is over.",
 	others:           " [other alerts: %d]", openedAt: "Opened", resolvedAt: "closed",
 	open: "Open in the panel", sentBy: "Dakik sent this for the subscription “%s”. An admin can change it.",
 	testSubject: "Test message", testSentence: "This is a test of the subscription “%s”. Dakik's alerts will arrive here.",
@@ -45,7 +45,7 @@ var turkish = wording{
 	resolved: "Kapandı", acknowledged: "Görüldü", retriesEnded: "Denemeler bitti",
 	added: "Yeni: %s.", removed: "Artık sayılmayan: %s.",
 	retriesEndedNote: "Komut başarılı oldu, iptal edildi ya da yapılamadı. Yapılamayan çalıştırmanın ayrı bir uyarısı olur.",
-	stopEndedNote:    "Cihaz durduğunu doğruladı ya da bekletme bitti ve Dakik'in bildiği açık bir şey kalmadı.",
+	stopEndedNote:    "Bu, kapalı olduğunu kanıtlamaz. Cihaz durduğunu doğruladı, durdurma komutu iptal edildi, cihaz hizmet dışı bırakıldı ya da bekletme bitti ve çalışma süresi doldu.",
 	others:           " [başka uyarı: %d]", openedAt: "Açılış", resolvedAt: "kapanış",
 	open: "Panelde aç", sentBy: "Dakik bu iletiyi “%s” aboneliği için gönderdi. Bir yönetici bunu değiştirebilir.",
 	testSubject: "Deneme iletisi", testSentence: "Bu, “%s” aboneliğinin deneme iletisidir. Dakik'in uyarıları buraya gelecek.",
