@@ -22,8 +22,8 @@ func overviewQuestions(time.Time) []question {
 
 			return err
 		}},
-		// The lost runs have one alert, and the failed bills another.
-		pageQuestion("Open alerts", 2, func(ctx context.Context, h *history) (int, error) {
+		// Only the lost runs have one. The failed bills were moved to another time, which passes for a redrive.
+		pageQuestion("Open alerts", 1, func(ctx context.Context, h *history) (int, error) {
 			page, err := h.Admin.ListAlerts(ctx, &adminv1.ListAlertsRequest{})
 
 			return len(page.GetAlerts()), err
