@@ -28,8 +28,9 @@ type storedItem struct {
 	openedAt       time.Time
 	resolvedAt     *time.Time
 	acknowledgedBy string
-	// These are its device's at present. They are read only for an item that is shown.
+	// These are its device's and its run's at present. They are read only for an item that is shown.
 	deviceName, timezone string
+	safe                 bool
 }
 
 const (
@@ -37,7 +38,8 @@ const (
 
 	// selectShownItems goes on with a WHERE.
 	selectShownItems = `
-		SELECT ` + itemColumns + `, coalesce(d.name, ''), coalesce(d.timezone, '')
+		SELECT ` + itemColumns + `, coalesce(d.name, ''), coalesce(d.timezone, ''),
+			i.device_id <> '' AND (SELECT safe FROM automation_job_runs WHERE id = i.record_id) IS TRUE
 		FROM alert_items i LEFT JOIN LATERAL (SELECT name, timezone FROM automation_devices WHERE id = i.device_id OFFSET 0) d ON true `
 
 	selectOpenItems = `
@@ -55,12 +57,12 @@ func (i *storedItem) fields() []any {
 }
 
 func (i *storedItem) shownFields() []any {
-	return append(i.fields(), &i.deviceName, &i.timezone)
+	return append(i.fields(), &i.deviceName, &i.timezone, &i.safe)
 }
 
 func (i *storedItem) encode(c cause.Cause) *adminv1.AlertItem {
 	encoded := c.Encode(i.Item)
-	encoded.Name, encoded.Timezone = cause.Titled(encoded.GetName(), i.deviceName), i.timezone
+	encoded.Name, encoded.Timezone, encoded.Safe = cause.Titled(encoded.GetName(), i.deviceName), i.timezone, i.safe
 	encoded.Id, encoded.OpenedAt = i.id, timestamppb.New(i.openedAt)
 	encoded.ResolvedAt, encoded.AcknowledgedBy = convert.Timestamp(i.resolvedAt), i.acknowledgedBy
 

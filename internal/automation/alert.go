@@ -37,12 +37,20 @@ func (s *Service) stillFailing(ctx context.Context, open []cause.Item) (found []
 		return nil, nil
 	}
 
-	runs, err := store.StillFailing(ctx, s.db, cause.Keys(open), cause.RecordIDs(open))
+	retries, err := store.StillFailing(ctx, s.db, cause.Keys(open), cause.RecordIDs(open))
 
 	for _, item := range open {
-		if item.RecordID = runs[item.DeviceID]; item.RecordID != 0 {
-			found = append(found, item)
+		retry := retries[item.DeviceID]
+		if retry == nil {
+			continue
 		}
+
+		// Whoever cancels it must see which command that is.
+		if retry.RunID != item.RecordID {
+			item.RecordID, item.Detail = retry.RunID, retry.CommandType
+		}
+
+		found = append(found, item)
 	}
 
 	return found, err

@@ -17,6 +17,9 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
+// endedHoldsWatched is how long after its end a hold's last attempts may still go unanswered.
+const endedHoldsWatched = time.Hour
+
 // stopKey gives one item to each hold and device, however many commands the hold sends it.
 func stopKey(holdID int64, deviceID string) string {
 	return fmt.Sprint(holdID, "/", deviceID)
@@ -31,20 +34,29 @@ func holdOfStop(item cause.Item) int64 {
 
 func (s *Service) unconfirmedStops(ctx context.Context, open []cause.Item) ([]cause.Item, error) {
 	now := clock.Earliest(s.clock)
+	lately := now.Add(-endedHoldsWatched)
 
-	holds, err := s.db.Hold.Query().Where(hold.CommandedCountGT(0), hold.ReleasedAtIsNil(), hold.Or(hold.UntilIsNil(), hold.UntilGT(now))).
-		Select(hold.FieldReason, hold.FieldStop).All(ctx)
+	rows, err := s.db.Hold.Query().Where(hold.CommandedCountGT(0), hold.Or(
+		hold.IDIn(list.Distinct(list.Map(open, holdOfStop))...),
+		hold.And(hold.Or(hold.ReleasedAtIsNil(), hold.ReleasedAtGT(lately)), hold.Or(hold.UntilIsNil(), hold.UntilGT(lately))),
+	)).Select(hold.FieldReason, hold.FieldStop, hold.FieldUntil, hold.FieldReleasedAt).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	inForce := map[int64]map[string]string{}
-	for _, row := range holds {
-		inForce[row.ID] = cause.HoldArguments(row.ID, row.Reason, row.Stop)
+	arguments, ended := map[int64]map[string]string{}, map[int64]bool{}
+
+	for _, row := range rows {
+		arguments[row.ID] = cause.HoldArguments(row.ID, row.Reason, row.Stop)
+		ended[row.ID] = !(&run.Hold{Until: row.Until, ReleasedAt: row.ReleasedAt}).InForce(now)
 	}
 
-	stops, err := store.UnconfirmedStops(ctx, s.db, slices.Collect(maps.Keys(inForce)), now)
+	stops, err := store.UnconfirmedStops(ctx, s.db, slices.Collect(maps.Keys(arguments)), now)
 	if err != nil {
+		return nil, err
+	}
+
+	if stops, err = s.withoutSettled(ctx, stops, ended, now); err != nil {
 		return nil, err
 	}
 
@@ -57,30 +69,24 @@ func (s *Service) unconfirmedStops(ctx context.Context, open []cause.Item) ([]ca
 		}
 
 		found[key] = cause.Item{
-			Key: key, Arguments: inForce[stop.HoldID],
+			Key: key, Arguments: arguments[stop.HoldID],
 			DeviceID: stop.DeviceID, RecordID: stop.RunID, ErrorCode: stop.Code, Detail: run.Detail(stop.CommandType, stop.Message),
 		}
 	}
 
-	left, err := s.leftOn(ctx, list.Filter(open, func(item cause.Item) bool { return inForce[holdOfStop(item)] == nil }), now)
-
-	return append(list.Map(slices.Sorted(maps.Keys(found)), func(key string) cause.Item { return found[key] }), left...), err
+	return list.Map(slices.Sorted(maps.Keys(found)), func(key string) cause.Item { return found[key] }), nil
 }
 
-// leftOn takes the items of holds that have ended. That switches nothing off, so it keeps those whose devices may still be on.
-func (s *Service) leftOn(ctx context.Context, items []cause.Item, now time.Time) ([]cause.Item, error) {
-	if len(items) == 0 {
-		return nil, nil
+// withoutSettled leaves out the stops of holds that have ended, unless their devices may still be on: the end switches nothing off.
+func (s *Service) withoutSettled(
+	ctx context.Context, stops []*store.UnconfirmedStop, ended map[int64]bool, now time.Time,
+) ([]*store.UnconfirmedStop, error) {
+	over := list.Filter(stops, func(stop *store.UnconfirmedStop) bool { return ended[stop.HoldID] })
+	if len(over) == 0 {
+		return stops, nil
 	}
 
-	ids := list.Map(items, func(item cause.Item) string { return item.DeviceID })
-
-	stops, err := store.UnconfirmedRuns(ctx, s.db, list.Map(items, holdOfStop), ids)
-	if err != nil {
-		return nil, err
-	}
-
-	devices, err := store.LoadDevices(ctx, s.db, ids)
+	devices, err := store.LoadDevices(ctx, s.db, list.Map(over, func(stop *store.UnconfirmedStop) string { return stop.DeviceID }))
 	if err != nil {
 		return nil, err
 	}
@@ -90,13 +96,7 @@ func (s *Service) leftOn(ctx context.Context, items []cause.Item, now time.Time)
 		return nil, err
 	}
 
-	inDoubt := map[string]bool{}
-
-	for _, stop := range stops {
-		if devices[stop.DeviceID].LeftOn(stop, catalog.Types, now) {
-			inDoubt[stopKey(stop.HoldID, stop.DeviceID)] = true
-		}
-	}
-
-	return list.Filter(items, func(item cause.Item) bool { return inDoubt[item.Key] }), nil
+	return list.Filter(stops, func(stop *store.UnconfirmedStop) bool {
+		return !ended[stop.HoldID] || devices[stop.DeviceID].LeftOn(stop.Stop, catalog.Types, now)
+	}), nil
 }

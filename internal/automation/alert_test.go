@@ -51,6 +51,8 @@ func TestADeviceKeepsFailingWhenItsRunIsSupersededAsItTimesOut(t *testing.T) {
 	next := f.one(time.Minute)
 	open := f.RequireAlerts(deviceFailing, "1 failing device: pump (ACK_TIMEOUT)")[0]
 	assert.Equal(t, next.GetRunId(), open.GetExamples()[0].GetRunId(), "it names the run that is being tried")
+	assert.Equal(t, "PUMP_STOP", open.GetExamples()[0].GetDetail())
+	assert.True(t, open.GetExamples()[0].GetSafe())
 
 	f.ack(next)
 	f.RequireAlerts(deviceFailing)
@@ -307,4 +309,27 @@ func TestAnEarlierStopDoesNotConfirmOneThatIsDatedBack(t *testing.T) {
 
 	f.requireProgress(created, 0, 0, 1)
 	require.Len(t, f.OpenAlerts(stopUnconfirmed), 1)
+}
+
+func TestAStopThatIsReleasedBeforeItTimesOutIsUnconfirmedAllTheSame(t *testing.T) {
+	f := newFixture(t)
+	f.carryOut(startForAnHour)
+
+	created := f.hold(`"all": true, "stop": true`)
+	f.one(0)
+	require.NoError(t, f.release(created))
+	f.RequireAlerts(stopUnconfirmed)
+
+	f.none(time.Minute)
+
+	open := f.RequireAlerts(stopUnconfirmed, "1 device with no confirmation of emergency stop 1 “rain”: pump (ACK_TIMEOUT)")[0]
+
+	f.Clock.Advance(time.Minute)
+	f.send(startForAnHour, `"retry": {}`)
+	f.one(0)
+	f.none(time.Minute)
+	f.RequireAlerts(stopUnconfirmed, open.GetSummary())
+
+	f.carryOut(startForAnHour)
+	f.RequireAlerts(stopUnconfirmed)
 }

@@ -11,7 +11,7 @@ var english = wording{
 var englishPhrases = map[Cause]phrases{
 	DeviceFailing: {
 		"1 failing device", "{count} failing devices",
-		"Dakik is still trying. Check the device, and cancel the run if it should not go late.",
+		"Dakik is still trying. Check the device. Cancel a start that should not go late, but let a stop go on.",
 	},
 	RunLost: {
 		"1 lost run", "{count} lost runs",

@@ -18,7 +18,7 @@ var turkish = wording{
 var turkishPhrases = map[Cause]phrases{
 	DeviceFailing: {
 		one:    "Hata veren {count} cihaz",
-		advice: "Dakik denemeyi sürdürüyor. Cihazı kontrol edin; komut geç gitmemeliyse çalıştırmayı iptal edin.",
+		advice: "Dakik denemeyi sürdürüyor. Cihazı kontrol edin. Geç gitmemesi gereken bir başlatmayı iptal edin, ama durdurmayı iptal etmeyin.",
 	},
 	RunLost: {
 		one:    "Yapılamayan {count} çalıştırma",

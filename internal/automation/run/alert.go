@@ -1,6 +1,7 @@
 package run
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -31,12 +32,22 @@ func (r *Run) Lost() (cause.Item, bool) {
 	return r.item(fmt.Sprint(r.ID), r.ErrorCode, r.ErrorMessage), true
 }
 
+// Stop is as much of a hold's command as LeftOn needs.
+type Stop struct {
+	CommandType    string
+	CommandPayload json.RawMessage
+	Status         Status
+	UpdatedAt      time.Time
+}
+
 // LeftOn reports whether an unconfirmed command of a hold that has ended leaves the device in doubt: its last attempt is still to be
-// answered, or something that it was to end may still be on.
-func (d *Device) LeftOn(stop *Run, types jobdef.CommandTypes, now time.Time) bool {
-	return !d.Retired && (stop.Open() || slices.ContainsFunc(d.stored(types, now), func(a column.Activity) bool {
-		return !a.StartedAt.After(stop.UpdatedAt) && types[a.CommandType].EndedBy(a.CommandPayload, types[stop.CommandType], stop.CommandPayload)
-	}))
+// answered, or something that it was to end may still be on. A later start puts an end to that only if the device has answered it.
+func (d *Device) LeftOn(stop Stop, types jobdef.CommandTypes, now time.Time) bool {
+	return stop.Status != Failed || slices.ContainsFunc(d.stored(types, now), func(a column.Activity) bool {
+		fromBefore := !a.StartedAt.After(stop.UpdatedAt) || a.Overlaps && !a.Confirmed
+
+		return fromBefore && types[a.CommandType].EndedBy(a.CommandPayload, types[stop.CommandType], stop.CommandPayload)
+	})
 }
 
 func (r *Run) item(key, code, message string) cause.Item {

@@ -23,8 +23,8 @@ const (
 	notFromHold    = `NOT (safe AND hold_id IS NOT NULL)`
 
 	selectStillFailing = `
-		SELECT device_id, run_id FROM (
-			SELECT failed.device_id, CASE WHEN last.status = 'queued' OR last.status = 'sent' AND last.error_code IS NULL THEN last.id ELSE coalesce(
+		SELECT device_id, run_id, CASE WHEN run_id <> id THEN (SELECT command_type FROM automation_job_runs WHERE id = run_id) ELSE '' END FROM (
+			SELECT failed.*, CASE WHEN last.status = 'queued' OR last.status = 'sent' AND last.error_code IS NULL THEN last.id ELSE coalesce(
 				(SELECT id FROM automation_job_runs WHERE device_id = failed.device_id AND ` + goesOnInFlight + ` AND ` + notFromHold + `
 					AND (attempt > 1 OR last.error_code = '` + run.CodeSuperseded + `')),
 				(SELECT id FROM automation_job_runs WHERE device_id = failed.device_id AND status = 'queued' AND ` + notFromHold + `
@@ -35,19 +35,29 @@ const (
 		WHERE run_id IS NOT NULL`
 )
 
-// StillFailing takes devices, each with a run that has failed an attempt. It returns those that are being tried again, each with the run.
-func StillFailing(ctx context.Context, from Sender, deviceIDs []string, runIDs []int64) (map[string]int64, error) {
-	runs := make(map[string]int64, len(deviceIDs))
+// Retry is the run with which a failing device is being tried again.
+type Retry struct {
+	DeviceID string
+	RunID    int64
+	// CommandType is empty if it is the run that had failed.
+	CommandType string
+}
+
+// StillFailing takes devices, each with a run that has failed an attempt, and returns the retries of those that have one, by device.
+func StillFailing(ctx context.Context, from Sender, deviceIDs []string, runIDs []int64) (map[string]*Retry, error) {
+	retries := make(map[string]*Retry, len(deviceIDs))
 
 	batch := postgres.IndexedBatch()
-	postgres.CollectPairs(batch.Queue(selectStillFailing, deviceIDs, runIDs), runs)
+	batch.Queue(selectStillFailing, deviceIDs, runIDs).Query(func(rows pgx.Rows) error {
+		return postgres.ScanEach(rows, func(r *Retry) []any { return []any{&r.DeviceID, &r.RunID, &r.CommandType} }, func(r *Retry) { retries[r.DeviceID] = r })
+	})
 
-	return runs, from.Send(ctx, batch)
+	return retries, from.Send(ctx, batch)
 }
 
 const selectUnconfirmedStops = `
-	SELECT h.id, r.device_id, r.id, r.command_type, coalesce(r.attempts -> -1 -> 'answer' ->> 'code', ''),
-		coalesce(r.attempts -> -1 -> 'answer' ->> 'message', ''), r.status = 'sent' AND r.attempts IS NULL
+	SELECT h.id, r.device_id, r.id, r.command_type, r.command_payload, r.status, r.updated_at, r.status = 'sent' AND r.attempts IS NULL,
+		coalesce(r.attempts -> -1 -> 'answer' ->> 'code', ''), coalesce(r.attempts -> -1 -> 'answer' ->> 'message', '')
 	FROM unnest($1::bigint[]) h (id), LATERAL (SELECT * FROM automation_job_runs r WHERE ` + unconfirmed + ` OFFSET 0) r
 	WHERE (r.attempts IS NOT NULL OR r.status = 'failed'
 			OR coalesce(r.next_attempt_at, r.created_at) + r.ack_timeout_ns / 1000 * interval '1 microsecond' <= $2)
@@ -56,12 +66,14 @@ const selectUnconfirmedStops = `
 
 // UnconfirmedStop is a hold's command that was refused, or has waited for longer than its timeout.
 type UnconfirmedStop struct {
-	HoldID, RunID         int64
-	DeviceID, CommandType string
-	// Code and Message are those of the last attempt that has ended, if one has.
-	Code, Message string
+	run.Stop
+
+	HoldID, RunID int64
+	DeviceID      string
 	// JustSent says that it had to wait for its first attempt, which is still in flight.
 	JustSent bool
+	// Code and Message are those of the last attempt that has ended, if one has.
+	Code, Message string
 }
 
 // UnconfirmedStops returns those of some holds.
@@ -72,26 +84,14 @@ func UnconfirmedStops(ctx context.Context, from Sender, holdIDs []int64, now tim
 
 	batch := postgres.IndexedBatch()
 	postgres.Collect(batch.Queue(selectUnconfirmedStops, holdIDs, now), &stops, func(s *UnconfirmedStop) []any {
-		return []any{&s.HoldID, &s.DeviceID, &s.RunID, &s.CommandType, &s.Code, &s.Message, &s.JustSent}
+		return []any{
+			&s.HoldID, &s.DeviceID, &s.RunID, &s.CommandType, (*[]byte)(&s.CommandPayload), (*string)(&s.Status), &s.UpdatedAt, &s.JustSent, &s.Code, &s.Message,
+		}
 	})
 
 	err = from.Send(ctx, batch)
 
 	return stops, err
-}
-
-const selectUnconfirmedRuns = `
-	SELECT ` + runColumns + ` FROM (SELECT unnest($1::bigint[]), unnest($2::text[])) h (id, device_id), LATERAL (
-		SELECT * FROM automation_job_runs r WHERE r.device_id = h.device_id AND ` + unconfirmed + ` OFFSET 0) r`
-
-// UnconfirmedRuns takes pairs of a hold and a device, and returns the commands that each has not confirmed.
-func UnconfirmedRuns(ctx context.Context, from Sender, holdIDs []int64, deviceIDs []string) (runs []*run.Run, err error) {
-	batch := postgres.IndexedBatch()
-	postgres.Collect(batch.Queue(selectUnconfirmedRuns, holdIDs, deviceIDs), &runs, runFields)
-
-	err = from.Send(ctx, batch)
-
-	return runs, err
 }
 
 // One that has never been seen counts from when it was registered.

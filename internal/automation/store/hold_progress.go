@@ -13,7 +13,7 @@ import (
 const unconfirmed = `r.hold_id = h.id AND r.safe AND r.status <> 'acked' AND CASE WHEN r.status <> 'failed' THEN true ELSE NOT EXISTS (
 	SELECT FROM automation_jobs j, LATERAL (
 		SELECT FROM automation_job_runs WHERE job_id = j.id AND status = 'acked' AND command_type = r.command_type
-			AND command_payload = r.command_payload AND scheduled_at > r.scheduled_at AND created_at > coalesce(r.sent_at, r.created_at)
+			AND command_payload = r.command_payload AND scheduled_at > r.scheduled_at AND created_at > r.created_at
 			AND scheduled_at <= (SELECT least(until, released_at, 'infinity') FROM automation_holds WHERE id = r.hold_id) LIMIT 1) later
 	WHERE j.device_id = r.device_id AND j.command_type = r.command_type OFFSET 0) END`
 

@@ -38,6 +38,10 @@ func causeCommands(alert *adminv1.Alert) output.Table {
 
 	switch alert.GetCause() {
 	case adminv1.AlertCause_ALERT_CAUSE_DEVICE_FAILING:
+		if only.GetSafe() {
+			return suggest("To see more", "run get", format.ID(only.GetRunId()), "RUN")
+		}
+
 		return suggest("To stop the retries", "run cancel", format.ID(only.GetRunId()), "RUN")
 	case adminv1.AlertCause_ALERT_CAUSE_RUN_LOST:
 		return suggest("To see why", "run get", id, "RUN")

@@ -45,7 +45,7 @@ func deliveryState(subscription *adminv1.Subscription) string {
 }
 
 func kindsText(subscription *adminv1.Subscription) string {
-	return cmp.Or(strings.Join(list.Map(subscription.GetKinds(), format.Enum), ","), "all")
+	return cmp.Or(strings.Join(list.Map(subscription.GetKinds(), format.Enum), ","), "all"+format.If(len(subscription.GetDeviceLabels()) > 0, " about its devices"))
 }
 
 func channelText(subscription *adminv1.Subscription) string {

@@ -536,7 +536,9 @@ type AlertItem struct {
 	// Who acknowledged it, if anybody did.
 	AcknowledgedBy string `protobuf:"bytes,12,opt,name=acknowledged_by,json=acknowledgedBy,proto3" json:"acknowledged_by,omitempty"`
 	// The IANA zone of its device, if that is known.
-	Timezone      string `protobuf:"bytes,13,opt,name=timezone,proto3" json:"timezone,omitempty"`
+	Timezone string `protobuf:"bytes,13,opt,name=timezone,proto3" json:"timezone,omitempty"`
+	// Its run has a safe command, such as a stop. If that is cancelled, the device may stay on.
+	Safe          bool `protobuf:"varint,14,opt,name=safe,proto3" json:"safe,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -660,6 +662,13 @@ func (x *AlertItem) GetTimezone() string {
 		return x.Timezone
 	}
 	return ""
+}
+
+func (x *AlertItem) GetSafe() bool {
+	if x != nil {
+		return x.Safe
+	}
+	return false
 }
 
 // An entry of the event log: an alert has changed. A later release may add types, so pass over one that you do not know.
@@ -806,7 +815,7 @@ const file_dakik_admin_v1_alert_proto_rawDesc = "" +
 	"\targuments\x18\x10 \x03(\v2$.dakik.admin.v1.Alert.ArgumentsEntryR\targuments\x1a<\n" +
 	"\x0eArgumentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa8\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbc\x03\n" +
 	"\tAlertItem\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x1a\n" +
 	"\bresource\x18\x02 \x01(\tR\bresource\x12\x12\n" +
@@ -823,7 +832,8 @@ const file_dakik_admin_v1_alert_proto_rawDesc = "" +
 	"\vresolved_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"resolvedAt\x12'\n" +
 	"\x0facknowledged_by\x18\f \x01(\tR\x0eacknowledgedBy\x12\x1a\n" +
-	"\btimezone\x18\r \x01(\tR\btimezone\"\xff\x02\n" +
+	"\btimezone\x18\r \x01(\tR\btimezone\x12\x12\n" +
+	"\x04safe\x18\x0e \x01(\bR\x04safe\"\xff\x02\n" +
 	"\n" +
 	"AlertEvent\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\x03R\x06cursor\x12\x12\n" +

@@ -23,7 +23,8 @@ export function AlertLinks({ alert, size }: { alert: Alert; size?: "xs" }): Reac
   const mayGo = useMayGoTo(alert.path);
   const place = alert.path === "/" ? "overview" : places.find((name) => name === alert.path.split("/")[1]);
   const { workflow, error_code: code } = alert.arguments;
-  const status = alert.cause === AlertCause.EXECUTION_FAILED ? "FAILED" : undefined;
+  const statuses =
+    alert.cause === AlertCause.EXECUTION_FAILED ? (["FAILED"] as const) : (["HELD", "COMPENSATION_FAILED"] as const);
 
   if (place) {
     return (
@@ -35,12 +36,13 @@ export function AlertLinks({ alert, size }: { alert: Alert; size?: "xs" }): Reac
     );
   }
 
-  // The list of executions is where many are redriven at once.
+  // The list of executions is where many are redriven at once, so it must have none of another status.
   return (
-    workflow && (
-      <ButtonLink to="/executions" search={{ workflow, code, status }} variant="default" size={size}>
-        {t("goTo.executionList")}
+    workflow &&
+    statuses.map((status) => (
+      <ButtonLink key={status} to="/executions" search={{ workflow, code, status }} variant="default" size={size}>
+        {t(`goTo.executionList.${status}`)}
       </ButtonLink>
-    )
+    ))
   );
 }

@@ -33,7 +33,11 @@ export const en = {
     devices: "Go to the device",
     holds: "Go to the hold",
     executions: "Go to the execution",
-    executionList: "Go to the executions",
+    executionList: {
+      FAILED: "Go to the executions",
+      HELD: "Go to the held ones",
+      COMPENSATION_FAILED: "Go to the stuck undos",
+    },
     workflows: "Go to the workflow",
     mail: "Go to the daily mail",
     subscriptions: "Go to the subscriptions",

@@ -36,7 +36,11 @@ export const tr: typeof en = {
     devices: "Cihaza git",
     holds: "Bekletmeye git",
     executions: "Yürütmeye git",
-    executionList: "Yürütmelere git",
+    executionList: {
+      FAILED: "Yürütmelere git",
+      HELD: "Askıdakilere git",
+      COMPENSATION_FAILED: "Geri alınamayanlara git",
+    },
     workflows: "İş akışına git",
     mail: "Günlük e-postaya git",
     subscriptions: "Aboneliklere git",

@@ -41,6 +41,7 @@ export function useAlertActions(): AlertActions {
     cancelButton: (alert, item) =>
       alert.cause === AlertCause.DEVICE_FAILING &&
       !item.resolvedAt &&
+      !item.safe &&
       can(cancelRun) && (
         <Button
           variant="default"

@@ -20,12 +20,14 @@ const maxAlerts = 8;
 
 interface Props {
   status: GetStatusResponse;
+  /** The status could not be read again. */
+  stale: boolean;
   today: TodayQuery;
   /** Shown in place of `AllClear`. */
   fallback?: ReactNode;
 }
 
-export function AlertsCard({ status, today, fallback }: Props): ReactNode {
+export function AlertsCard({ status, stale, today, fallback }: Props): ReactNode {
   const { t } = useTranslation("overview");
   const actions = useAlertActions();
   const open = useOpenAlerts();
@@ -66,7 +68,7 @@ export function AlertsCard({ status, today, fallback }: Props): ReactNode {
         </Card>
       )}
 
-      {fallback || (calm && !status.database?.writeOff && <AllClear />)}
+      {fallback || (calm && !stale && !status.database?.writeOff && <AllClear />)}
       {actions.dialog}
     </>
   );

@@ -28,7 +28,7 @@ export function OverviewPage(): ReactNode {
         {(data) => (
           <>
             {data.database?.writeOff && <WriteOffNotice writeOff={data.database.writeOff} />}
-            <Overview status={data} />
+            <Overview status={data} stale={status.isError} />
           </>
         )}
       </QueryState>
@@ -36,7 +36,7 @@ export function OverviewPage(): ReactNode {
   );
 }
 
-function Overview({ status }: { status: GetStatusResponse }): ReactNode {
+function Overview({ status, stale }: { status: GetStatusResponse; stale: boolean }): ReactNode {
   const today = useToday();
   const emptyInstall = useIsEmptyInstall();
 
@@ -50,7 +50,7 @@ function Overview({ status }: { status: GetStatusResponse }): ReactNode {
 
       <div className={classes.top}>
         <div className={classes.column}>
-          <AlertsCard status={status} today={today} fallback={emptyInstall && <FirstSteps />} />
+          <AlertsCard status={status} stale={stale} today={today} fallback={emptyInstall && <FirstSteps />} />
         </div>
 
         <div className={classes.column}>

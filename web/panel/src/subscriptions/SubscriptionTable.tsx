@@ -76,10 +76,11 @@ function Destinations({ subscription }: { subscription: Subscription }): ReactNo
 function Coverage({ subscription: { kinds, deviceLabels } }: { subscription: Subscription }): ReactNode {
   const { t } = useTranslation(["subscriptions", "alerts"]);
   const names = kindNames.filter((name) => kinds.includes(AlertKind[name])).map((name) => t(`alerts:kind.${name}`));
+  const all = t(Object.keys(deviceLabels).length > 0 ? "allOfDevices" : "allKinds");
 
   return (
     <>
-      <Text miw={100}>{kinds.length === 0 ? t("allKinds") : names.join(", ")}</Text>
+      <Text miw={100}>{kinds.length === 0 ? all : names.join(", ")}</Text>
       <Labels labels={deviceLabels} to="/devices" />
     </>
   );

@@ -8,6 +8,7 @@ export const en = {
   to: "Goes to",
   about: "Alerts",
   allKinds: "All kinds",
+  allOfDevices: "All about these devices",
   channel: { mail: "Mail", chat: "Chat", program: "Webhook" },
   language: { ENGLISH: "English", TURKISH: "Turkish" },
   delivery: {

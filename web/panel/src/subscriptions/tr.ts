@@ -12,6 +12,7 @@ export const tr: typeof en = {
   to: "Alıcı",
   about: "Uyarılar",
   allKinds: "Tüm türler",
+  allOfDevices: "Bu cihazlarla ilgili her şey",
   channel: { mail: "E-posta", chat: "Sohbet", program: "Webhook" },
   language: { ENGLISH: "İngilizce", TURKISH: "Türkçe" },
   delivery: {
