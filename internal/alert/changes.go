@@ -51,7 +51,7 @@ func (s *Service) Changes(ctx context.Context, audience cause.Audience, after, t
 		}
 
 		// As many resolved as were added, and none is left: so none was open before either.
-		if event.GetType() == EventResolved && event.GetAddedCount() == event.GetResolvedCount() {
+		if event.GetType() == cause.EventResolved && event.GetAddedCount() == event.GetResolvedCount() {
 			changes.Events = append(changes.Events, splitOffOpening(event, each.first))
 		}
 
@@ -101,7 +101,7 @@ func merge(earlier, later *adminv1.AlertEvent) *adminv1.AlertEvent {
 		AddedCount: earlier.GetAddedCount() + later.GetAddedCount(), Added: newest(later.GetAdded(), earlier.GetAdded()),
 		ResolvedCount: earlier.GetResolvedCount() + later.GetResolvedCount(), Resolved: newest(later.GetResolved(), earlier.GetResolved()),
 	}
-	if later.GetType() == EventUpdated {
+	if later.GetType() == cause.EventUpdated {
 		merged.Type = earlier.GetType()
 	}
 
@@ -114,7 +114,7 @@ func splitOffOpening(event, first *adminv1.AlertEvent) *adminv1.AlertEvent {
 	opened.Count, opened.Examples, opened.ResolvedAt, opened.AcknowledgedBy = event.GetAddedCount(), event.GetAdded(), nil, ""
 
 	opening := &adminv1.AlertEvent{
-		Cursor: first.GetCursor(), Type: EventOpened, ProducedAt: first.GetProducedAt(), Alert: opened,
+		Cursor: first.GetCursor(), Type: cause.EventOpened, ProducedAt: first.GetProducedAt(), Alert: opened,
 		PreviousRevision: event.GetPreviousRevision(), AddedCount: event.GetAddedCount(), Added: event.GetAdded(),
 	}
 	event.AddedCount, event.Added = 0, nil
@@ -149,7 +149,7 @@ func (s *Service) Snapshot(ctx context.Context, audience cause.Audience) (Change
 		open := encode(row)
 
 		return &adminv1.AlertEvent{
-			Cursor: span.Head, Type: EventOpened, ProducedAt: open.GetOpenedAt(), Alert: open, AddedCount: open.GetCount(), Added: open.GetExamples(),
+			Cursor: span.Head, Type: cause.EventOpened, ProducedAt: open.GetOpenedAt(), Alert: open, AddedCount: open.GetCount(), Added: open.GetExamples(),
 		}
 	})}, err
 }

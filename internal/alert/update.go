@@ -243,9 +243,9 @@ func (s *Service) log(ctx context.Context, events []*adminv1.AlertEvent) {
 		about := []any{"alert", told.GetId(), "cause", cause.Enum.Decode(told.GetCause()), "summary", told.GetSummary()}
 
 		switch event.GetType() {
-		case EventOpened:
+		case cause.EventOpened:
 			s.logger.WarnContext(ctx, "an alert has opened", about...)
-		case EventResolved:
+		case cause.EventResolved:
 			s.logger.InfoContext(ctx, "an alert has resolved", about...)
 		}
 	}

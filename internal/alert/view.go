@@ -15,13 +15,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 )
 
-// The types of event.
-const (
-	eventDomain   = "alert"
-	EventOpened   = "alert.opened.v1"
-	EventUpdated  = "alert.updated.v1"
-	EventResolved = "alert.resolved.v1"
-)
+const eventDomain = "alert"
 
 // view is an alert as somebody sees it at a revision, and how it has changed since an earlier one.
 type view struct {
@@ -38,14 +32,14 @@ func (v view) event(ctx context.Context, from sender, at time.Time) (*adminv1.Al
 	c := cause.Cause(v.Cause)
 
 	event := &adminv1.AlertEvent{
-		Type: EventUpdated, ProducedAt: timestamppb.New(at), Alert: encodeAlert(v.Alert, items), PreviousRevision: v.previousRevision,
+		Type: cause.EventUpdated, ProducedAt: timestamppb.New(at), Alert: encodeAlert(v.Alert, items), PreviousRevision: v.previousRevision,
 		AddedCount: v.added.count, Added: items.encode(c, v.added.ids), ResolvedCount: v.resolved.count, Resolved: items.encode(c, v.resolved.ids),
 	}
 
 	if v.OpenCount == 0 {
-		event.Type = EventResolved
+		event.Type = cause.EventResolved
 	} else if v.openBefore == 0 {
-		event.Type = EventOpened
+		event.Type = cause.EventOpened
 	}
 
 	return event, err

@@ -5,6 +5,7 @@ package mail
 import (
 	"context"
 	"net/mail"
+	"strings"
 	"time"
 )
 
@@ -26,6 +27,13 @@ type Message struct {
 	Images []Image
 	// OptOutURL, unless it is empty, is where a mail program posts RFC 8058's one-click opt-out.
 	OptOutURL string
+}
+
+// MessageID returns one that is unique, if id is among those of the sender's domain.
+func MessageID(id string, from Address) string {
+	_, domain, _ := strings.Cut(from.Address, "@")
+
+	return "<" + id + "@" + domain + ">"
 }
 
 // Mailer sends mail. It is safe for concurrent use.

@@ -3,8 +3,6 @@ package notification
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
-	"strings"
 	"time"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
@@ -56,9 +54,7 @@ func (s *Service) newMessage(content *notificationv1.Mail, to mail.Address) mail
 }
 
 func (s *Service) newMessageID() string {
-	_, domain, _ := strings.Cut(s.setup.From.Address, "@")
-
-	return fmt.Sprintf("<%s@%s>", rand.Text(), domain)
+	return mail.MessageID(rand.Text(), s.setup.From)
 }
 
 // withGracePeriod returns a context that ends gracePeriod after ctx does.

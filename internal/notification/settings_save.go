@@ -161,7 +161,7 @@ func decodeHolidays(texts []string) ([]string, error) {
 func decodeReplyTo(text string) (string, error) {
 	address, err := mail.NormalizeAddress(text)
 	if err != nil && !errors.Is(err, mail.ErrNoAddress) {
-		return "", addressError("reply_to", err)
+		return "", mail.AddressError("reply_to", err)
 	}
 
 	return address, nil

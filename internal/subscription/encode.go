@@ -25,14 +25,9 @@ var (
 	languages = convert.NewEnum[string, notificationv1.Language]()
 )
 
-var refusalCauses = map[error]apiv1.ErrorCause{
+var urlCauses = map[error]apiv1.ErrorCause{
 	webhook.ErrNotAURL:   apiv1.ErrorCause_ERROR_CAUSE_NOT_A_URL,
 	webhook.ErrForbidden: apiv1.ErrorCause_ERROR_CAUSE_FORBIDDEN_HOST,
-	mail.ErrNoAt:         apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_WITHOUT_AT,
-	mail.ErrSeveralAt:    apiv1.ErrorCause_ERROR_CAUSE_SEVERAL_ADDRESSES,
-	mail.ErrNotASCII:     apiv1.ErrorCause_ERROR_CAUSE_MAILBOX_NOT_ASCII,
-	mail.ErrDotlessI:     apiv1.ErrorCause_ERROR_CAUSE_DOTLESS_I,
-	mail.ErrNoDomain:     apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_WITHOUT_DOMAIN,
 }
 
 // decode checks what a caller wants, and returns it as a row with its receivers.
@@ -54,14 +49,14 @@ func decode(wanted *adminv1.Subscription) (*ent.Subscription, error) {
 		row.Edges.Receivers = []*ent.Receiver{{}}
 
 		if err := webhook.CheckURL(row.URL); err != nil {
-			return nil, apierror.Invalid("webhook.url", "%v", err).Because(refusalCauses[err])
+			return nil, apierror.Invalid("webhook.url", "%v", err).Because(urlCauses[err])
 		}
 	}
 
 	for i, text := range wanted.GetMail().GetAddresses() {
 		address, err := mail.NormalizeAddress(text)
 		if err != nil {
-			return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_ADDRESS, fmt.Sprintf("mail.addresses[%d]", i), "%v", err).Because(refusalCauses[err])
+			return nil, mail.AddressError(fmt.Sprintf("mail.addresses[%d]", i), err)
 		}
 
 		if !slices.Contains(addressesOf(row), address) {

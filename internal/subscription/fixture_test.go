@@ -119,8 +119,7 @@ func (f fixture) refuse(runID int64, attempt int32) {
 
 func (f fixture) acknowledgeLosses() {
 	for _, open := range f.OpenAlerts(adminv1.AlertKind_ALERT_KIND_RUN_LOST) {
-		_, err := f.Admin.AcknowledgeAlert(f.t.Context(), &adminv1.AcknowledgeAlertRequest{Id: open.GetId()})
-		require.NoError(f.t, err)
+		f.Acknowledge(open)
 	}
 }
 

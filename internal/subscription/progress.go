@@ -11,6 +11,7 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	"github.com/dakik-dev/dakik/internal/alert"
+	"github.com/dakik-dev/dakik/internal/alert/cause"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/subscription/pace"
 )
@@ -167,7 +168,7 @@ func paced(to *ent.Subscription, events []*adminv1.AlertEvent) []pace.Change {
 	forPeople := formats.Encode(to.Format) != adminv1.WebhookFormat_WEBHOOK_FORMAT_JSON
 
 	return list.Map(events, func(event *adminv1.AlertEvent) pace.Change {
-		update, added := event.GetType() == alert.EventUpdated, int(event.GetAddedCount())
+		update, added := event.GetType() == cause.EventUpdated, int(event.GetAddedCount())
 
 		return pace.Change{
 			AlertID: event.GetAlert().GetId(), Update: update, Minor: forPeople && update && added == 0, Added: added,

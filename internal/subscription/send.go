@@ -3,8 +3,6 @@ package subscription
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
@@ -94,8 +92,7 @@ func (s *Service) mail(ctx context.Context, e envelope, content message.Message)
 		return err
 	}
 
-	_, domain, _ := strings.Cut(s.config.From.Address, "@")
-	letter.From, letter.To, letter.MessageID = s.config.From, mail.Address{Address: e.address}, fmt.Sprintf("<%s@%s>", e.id, domain)
+	letter.From, letter.To, letter.MessageID = s.config.From, mail.Address{Address: e.address}, mail.MessageID(e.id, s.config.From)
 
 	session := s.config.Mailer.Session()
 	defer session.Close()

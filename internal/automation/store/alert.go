@@ -121,21 +121,8 @@ const selectAwaitedDevices = `
 func AwaitedDevices(ctx context.Context, from Sender, others []string) (map[string]map[string]string, error) {
 	devices := map[string]map[string]string{}
 
-	var (
-		id     string
-		labels map[string]string
-	)
-
 	batch := postgres.IndexedBatch()
-	batch.Queue(selectAwaitedDevices, others).Query(func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, []any{&id, &labels}, func() error {
-			devices[id], labels = labels, nil
-
-			return nil
-		})
-
-		return err
-	})
+	postgres.CollectPairs(batch.Queue(selectAwaitedDevices, others), devices)
 
 	return devices, from.Send(ctx, batch)
 }

@@ -2,7 +2,6 @@ package message
 
 import (
 	"fmt"
-	"strings"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
@@ -60,11 +59,11 @@ func (m Message) words() wording {
 }
 
 func isOpening(event *adminv1.AlertEvent) bool {
-	return strings.HasPrefix(event.GetType(), "alert.opened.")
+	return event.GetType() == cause.EventOpened
 }
 
 func isResolution(event *adminv1.AlertEvent) bool {
-	return strings.HasPrefix(event.GetType(), "alert.resolved.")
+	return event.GetType() == cause.EventResolved
 }
 
 func isCritical(event *adminv1.AlertEvent) bool {
