@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/jonboulle/clockwork"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/dakik-dev/dakik/internal/auth/oidc"
@@ -20,6 +21,8 @@ type Config struct {
 	DB     *postgres.DB
 	Clock  clock.Clock
 	Logger *slog.Logger
+	// MachineClock times the transactions of others. Nil is the real one.
+	MachineClock clockwork.Clock
 	// AlertLogger gets the openings and resolutions of alerts. Nil is Logger.
 	AlertLogger *slog.Logger
 	// Watcher is nil if nothing watches whether the database goes back in time.

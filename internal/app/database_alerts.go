@@ -9,9 +9,13 @@ import (
 	"github.com/dakik-dev/dakik/internal/alert/cause"
 )
 
-// databaseChecks find what DatabaseStatus shows of the whole cluster.
+// databaseChecks find what DatabaseStatus shows of the whole cluster, and the long transactions.
 func (r *Replica) databaseChecks() []alert.Check {
-	return []alert.Check{{Cause: cause.ClockJumped, Find: r.findClockJump}, {Cause: cause.WrittenOff, Find: r.findWriteOff}}
+	return []alert.Check{
+		{Cause: cause.ClockJumped, Find: r.findClockJump},
+		{Cause: cause.WrittenOff, Find: r.findWriteOff},
+		{Cause: cause.LongTransaction, Find: newTransactionWatch(r.config).find},
+	}
 }
 
 func (r *Replica) findClockJump(context.Context, []cause.Item) ([]cause.Item, error) {

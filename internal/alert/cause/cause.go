@@ -37,6 +37,7 @@ const (
 	ClockJumped            Cause = "clock_jumped"
 	WrittenOff             Cause = "written_off"
 	SubscriptionFailing    Cause = "subscription_failing"
+	LongTransaction        Cause = "long_transaction"
 )
 
 // The keys of an alert's arguments.
@@ -120,6 +121,7 @@ var traitsOf = map[Cause]traits{
 	ClockJumped:            {kind: adminv1.AlertKind_ALERT_KIND_SYSTEM, subject: database},
 	WrittenOff:             {kind: adminv1.AlertKind_ALERT_KIND_SYSTEM, subject: database, critical: true},
 	SubscriptionFailing:    {kind: adminv1.AlertKind_ALERT_KIND_SYSTEM, subject: subscriptions},
+	LongTransaction:        {kind: adminv1.AlertKind_ALERT_KIND_SYSTEM, subject: transactions},
 }
 
 // All returns the causes, by name.

@@ -82,4 +82,8 @@ var englishPhrases = map[Cause]phrases{
 		"1 failing subscription", "{count} failing subscriptions",
 		"Somebody is not being told of alerts. Mend the receiver, and send it a test.",
 	},
+	LongTransaction: {
+		"1 long transaction in the database", "{count} long transactions in the database",
+		"PostgreSQL cannot remove dead rows while it lasts, so commands cost more and more. Have its owner end it. The detail says whose it is, and how to end it yourself.",
+	},
 }

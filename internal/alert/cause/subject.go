@@ -23,6 +23,7 @@ const (
 	brokers       subject = "brokers"
 	database      subject = "database"
 	subscriptions subject = "subscriptions"
+	transactions  subject = "transactions"
 )
 
 const maxTitleLength = 60
@@ -63,6 +64,8 @@ func (c Cause) Encode(item Item) *adminv1.AlertItem {
 		encoded.Path = "/mail/" + id
 	case subscriptions:
 		id, encoded.Path = fmt.Sprint(item.RecordID), "/subscriptions"
+	case transactions:
+		id, encoded.Path = item.Key, "/"
 	case brokers, database:
 		encoded.Path = "/"
 	}

@@ -88,4 +88,8 @@ var turkishPhrases = map[Cause]phrases{
 		one:    "İletileri ulaşmayan {count} abonelik",
 		advice: "Uyarılar bazı alıcılara ulaşmıyor. Sorunu giderip bir deneme iletisi gönderin.",
 	},
+	LongTransaction: {
+		one:    "Veritabanında uzun süren {count} işlem",
+		advice: "İşlem sürdükçe PostgreSQL ölü satırları temizleyemez ve komutlar giderek yavaşlar. Sahibinden işlemi bitirmesini isteyin. Kimin olduğu ve nasıl sonlandırılacağı ayrıntıda yazıyor.",
+	},
 }

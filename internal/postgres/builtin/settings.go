@@ -7,6 +7,7 @@ func (c cluster) tuning() []string {
 			"ALTER SYSTEM SET jit = off",
 			"ALTER SYSTEM SET shared_buffers = '64MB'",
 			"ALTER SYSTEM SET max_connections = 300",
+			"ALTER SYSTEM SET max_prepared_transactions = 1",
 			"ALTER SYSTEM SET min_wal_size = '32MB'",
 			"ALTER SYSTEM SET max_wal_size = '256MB'",
 			"ALTER SYSTEM SET full_page_writes = off",

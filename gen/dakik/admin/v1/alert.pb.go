@@ -194,6 +194,8 @@ const (
 	AlertCause_ALERT_CAUSE_WRITTEN_OFF AlertCause = 17
 	// Subscriptions cannot be delivered to.
 	AlertCause_ALERT_CAUSE_SUBSCRIPTION_FAILING AlertCause = 18
+	// Long transactions keep PostgreSQL from removing dead rows, so that commands cost more and more.
+	AlertCause_ALERT_CAUSE_LONG_TRANSACTION AlertCause = 19
 )
 
 // Enum value maps for AlertCause.
@@ -218,6 +220,7 @@ var (
 		16: "ALERT_CAUSE_CLOCK_JUMPED",
 		17: "ALERT_CAUSE_WRITTEN_OFF",
 		18: "ALERT_CAUSE_SUBSCRIPTION_FAILING",
+		19: "ALERT_CAUSE_LONG_TRANSACTION",
 	}
 	AlertCause_value = map[string]int32{
 		"ALERT_CAUSE_UNSPECIFIED":              0,
@@ -239,6 +242,7 @@ var (
 		"ALERT_CAUSE_CLOCK_JUMPED":             16,
 		"ALERT_CAUSE_WRITTEN_OFF":              17,
 		"ALERT_CAUSE_SUBSCRIPTION_FAILING":     18,
+		"ALERT_CAUSE_LONG_TRANSACTION":         19,
 	}
 )
 
@@ -860,7 +864,7 @@ const file_dakik_admin_v1_alert_proto_rawDesc = "" +
 	"\rAlertSeverity\x12\x1e\n" +
 	"\x1aALERT_SEVERITY_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16ALERT_SEVERITY_WARNING\x10\x01\x12\x1b\n" +
-	"\x17ALERT_SEVERITY_CRITICAL\x10\x02*\xee\x04\n" +
+	"\x17ALERT_SEVERITY_CRITICAL\x10\x02*\x90\x05\n" +
 	"\n" +
 	"AlertCause\x12\x1b\n" +
 	"\x17ALERT_CAUSE_UNSPECIFIED\x10\x00\x12\x1e\n" +
@@ -882,7 +886,8 @@ const file_dakik_admin_v1_alert_proto_rawDesc = "" +
 	"\x1aALERT_CAUSE_BROKER_WARNING\x10\x0f\x12\x1c\n" +
 	"\x18ALERT_CAUSE_CLOCK_JUMPED\x10\x10\x12\x1b\n" +
 	"\x17ALERT_CAUSE_WRITTEN_OFF\x10\x11\x12$\n" +
-	" ALERT_CAUSE_SUBSCRIPTION_FAILING\x10\x12*n\n" +
+	" ALERT_CAUSE_SUBSCRIPTION_FAILING\x10\x12\x12 \n" +
+	"\x1cALERT_CAUSE_LONG_TRANSACTION\x10\x13*n\n" +
 	"\n" +
 	"AlertState\x12\x1b\n" +
 	"\x17ALERT_STATE_UNSPECIFIED\x10\x00\x12\x14\n" +

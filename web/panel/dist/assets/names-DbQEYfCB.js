@@ -1,1 +1,0 @@
-import{Hi as e}from"./shared-nkLQwJDm.js";var t=e.values.slice(1).map(e=>e.localName),n=[`OPEN`,`RESOLVED`,`ANY`];export{n,t};

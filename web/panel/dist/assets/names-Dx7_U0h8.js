@@ -1,0 +1,1 @@
+import{Hi as e}from"./shared-BYTSCluT.js";var t=e.values.slice(1).map(e=>e.localName),n=[`OPEN`,`RESOLVED`,`ANY`];export{n,t};
