@@ -39,7 +39,7 @@ linters:
             - "**/internal/subscription/{message,pace}/**"
             - "**/internal/continuity/review/**"
             - "**/internal/api/{apierror,convert,fieldmask,page,scope,storable}/**"
-            - "**/internal/automation/{command,devicedef,devicefile,forecast,holdfile,importfile,jobdef,jobfile,run,usage}/**"
+            - "**/internal/automation/{command,devicedef,devicefile,forecast,holdfile,importfile,jobdef,jobfile,rawevent,run,usage}/**"
             - "**/internal/workflow/{definition,machine,quota,simulate,stats}/**"
             - "**/internal/notification/{calendar,exclusion,person,privacy,render,report,retry,rosterfile,stage,volume}/**"
             - "**/internal/mail/*.go"
@@ -139,6 +139,7 @@ linters:
             - "**/internal/broker/**"
             - "!$test"
           allow:
+            - github.com/dakik-dev/dakik/internal/automation/rawevent
             - github.com/dakik-dev/dakik/internal/automation/run
           deny:
             - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: a broker calls a domain through its own interface }

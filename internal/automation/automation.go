@@ -63,7 +63,7 @@ type Service struct {
 
 // New returns the service.
 func New(config Config) *Service {
-	config.Events.Register("automation", &automationv1.Event{})
+	config.Events.Register(eventDomain, &automationv1.Event{})
 
 	s := &Service{
 		db:       config.DB.WithLimit(postgres.Changes),

@@ -416,7 +416,7 @@ func TestAStreamThatHasFallenBehindGetsNoHeldStart(t *testing.T) {
 		_ = f.Replica.Automation.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{}, func(message *automationv1.ReceiveCommandsResponse) error {
 			stall()
 
-			for _, command := range message.GetCommands() {
+			for _, command := range commandsIn(t, message) {
 				received <- command.GetCommandType()
 			}
 

@@ -4,7 +4,11 @@ import (
 	"context"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/automation/rawevent"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 )
+
+const eventDomain = "automation"
 
 // WatchEvents sends the log from the request's cursor on, until ctx ends.
 func (s *Service) WatchEvents(
@@ -20,17 +24,24 @@ func (s *Service) WatchEvents(
 	}
 
 	return s.followInScope(ctx, cursor, ofDevices(request.GetDeviceIds()),
-		func(events []*automationv1.Event, cursor int64) error {
+		func(entries []*eventlog.Entry, cursor int64) error {
+			events, err := eventlog.Decode[*automationv1.Event](s.events, entries)
+			if err != nil {
+				return err
+			}
+
 			return send(&automationv1.WatchEventsResponse{Events: events, Cursor: cursor})
 		})
 }
 
 // ofDevices matches the events of those devices, or of all if none is named.
-func ofDevices(ids []string) func(*automationv1.Event) bool {
+func ofDevices(ids []string) func(*eventlog.Entry) bool {
 	named := make(map[string]bool, len(ids))
 	for _, id := range ids {
 		named[id] = true
 	}
 
-	return func(event *automationv1.Event) bool { return len(named) == 0 || named[event.GetDeviceId()] }
+	return func(entry *eventlog.Entry) bool {
+		return entry.Domain() == eventDomain && (len(named) == 0 || named[string(rawevent.DeviceID(entry.Stored))])
+	}
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/eventlog"
-	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // These methods tell whoever sends commands with SendCommands which runs have ended. However a run ends, the same transaction
@@ -19,13 +19,20 @@ func (s *Service) EventSpan(ctx context.Context) (eventlog.Span, error) {
 
 // ManualEndings returns the manual runs that have ended in the next stretch of the log after cursor, and where that ends.
 func (s *Service) ManualEndings(ctx context.Context, cursor int64) (runIDs []int64, reached int64, err error) {
-	ended := func(event *automationv1.Event) *automationv1.Run {
-		return cmp.Or(event.GetJobCompleted(), event.GetJobFailed())
+	entries, reached, err := s.events.Read(ctx, cursor, func(entry *eventlog.Entry) bool {
+		return entry.Type == run.EventJobCompleted || entry.Type == run.EventJobFailed
+	})
+	if err != nil {
+		return nil, cursor, err
 	}
 
-	events, reached, err := eventlog.Read(ctx, s.events, cursor, func(event *automationv1.Event) bool {
-		return ended(event).GetOrigin() == automationv1.TriggerType_TRIGGER_TYPE_MANUAL
-	})
+	events, err := eventlog.Decode[*automationv1.Event](s.events, entries)
 
-	return list.Map(events, func(event *automationv1.Event) int64 { return ended(event).GetId() }), reached, err
+	for _, event := range events {
+		if ended := cmp.Or(event.GetJobCompleted(), event.GetJobFailed()); ended.GetOrigin() == automationv1.TriggerType_TRIGGER_TYPE_MANUAL {
+			runIDs = append(runIDs, ended.GetId())
+		}
+	}
+
+	return runIDs, reached, err
 }

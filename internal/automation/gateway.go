@@ -8,6 +8,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
@@ -75,12 +76,10 @@ func (s *Service) wantedCommands(ctx context.Context, attempts []attemptID) (com
 }
 
 // commandsOf matches the events that carry a command to those devices, or to any if none is named.
-func commandsOf(deviceIDs []string) func(*automationv1.Event) bool {
+func commandsOf(deviceIDs []string) func(*eventlog.Entry) bool {
 	named := ofDevices(deviceIDs)
 
-	return func(event *automationv1.Event) bool {
-		return event.GetType() == run.EventCommandRequested && named(event)
-	}
+	return func(entry *eventlog.Entry) bool { return entry.Type == run.EventCommandRequested && named(entry) }
 }
 
 // ReportResults takes in devices' results. It is safe to repeat.

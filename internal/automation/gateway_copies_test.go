@@ -125,7 +125,7 @@ func TestACopyThatLagsGetsNothingThatANewerOneHasCarriedOut(t *testing.T) {
 	// receive runs a copy until it has a command. It calls begun, and so stalls, as it gets its first message.
 	receive := func(ctx context.Context, begun func()) (received []*automationv1.Command) {
 		_ = f.Replica.Automation.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{}, func(message *automationv1.ReceiveCommandsResponse) error {
-			if received = message.GetCommands(); len(received) > 0 {
+			if received = commandsIn(t, message); len(received) > 0 {
 				return context.Canceled
 			}
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/automation/rawevent"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/sleep"
 )
@@ -34,8 +35,9 @@ type handover struct {
 	kept    map[int64]bool
 }
 
-func (h handover) withholds(command *automationv1.Command) bool {
-	return !command.GetSafe() && (h.inGrace || h.kept[command.GetRunId()])
+// withholds is for a run whose command is unsafe.
+func (h handover) withholds(runID int64) bool {
+	return h.inGrace || h.kept[runID]
 }
 
 func (r *receiver) readHandover(ctx context.Context) (handover, error) {
@@ -80,7 +82,7 @@ func (r *receiver) waitWhileKept(ctx context.Context, runIDs []int64) {
 
 // withholdRetries returns the commands that may go now. An attempt can time out while an older copy still waits for the
 // device, and only that copy would know the retry for a repeat.
-func (r *receiver) withholdRetries(ctx context.Context, commands []*automationv1.CommandRequested) ([]*automationv1.CommandRequested, error) {
+func (r *receiver) withholdRetries(ctx context.Context, commands []*rawevent.Command) ([]*rawevent.Command, error) {
 	if !slices.ContainsFunc(commands, isUnsafeRetry) {
 		return commands, nil
 	}
@@ -90,19 +92,19 @@ func (r *receiver) withholdRetries(ctx context.Context, commands []*automationv1
 		return nil, err
 	}
 
-	var due []*automationv1.CommandRequested
+	var due []*rawevent.Command
 
-	for _, requested := range commands {
-		if command := requested.GetCommand(); isUnsafeRetry(requested) && h.withholds(command) {
-			r.withheld = append(r.withheld, attemptID{command.GetRunId(), command.GetAttempt()})
+	for _, command := range commands {
+		if isUnsafeRetry(command) && h.withholds(command.RunID) {
+			r.withheld = append(r.withheld, attemptID{command.RunID, command.Attempt})
 		} else {
-			due = append(due, requested)
+			due = append(due, command)
 		}
 	}
 
 	return due, nil
 }
 
-func isUnsafeRetry(requested *automationv1.CommandRequested) bool {
-	return !requested.GetCommand().GetSafe() && requested.GetCommand().GetAttempt() > 1
+func isUnsafeRetry(command *rawevent.Command) bool {
+	return !command.Safe && command.Attempt > 1
 }

@@ -214,7 +214,7 @@ func TestACopyDoesNotGetARetryWhoseRunHasJustSucceeded(t *testing.T) {
 	_ = f.Replica.Automation.ReceiveCommands(t.Context(), &automationv1.ReceiveCommandsRequest{}, func(message *automationv1.ReceiveCommandsResponse) error {
 		stall()
 
-		if received = message.GetCommands(); len(received) > 0 {
+		if received = commandsIn(t, message); len(received) > 0 {
 			return context.Canceled
 		}
 

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 )
 
 // A poll's response ends with the command that takes it to either size. One ReportResults can answer it.
@@ -85,8 +86,8 @@ func (s *Service) fillPoll(ctx context.Context, attempts []attemptID) (commands 
 
 // awaitCommand returns nil once the log has a command for the caller after cursor.
 func (s *Service) awaitCommand(ctx context.Context, cursor int64, deviceIDs []string) error {
-	err := s.followInScope(ctx, cursor, commandsOf(deviceIDs), func(events []*automationv1.Event, _ int64) error {
-		if len(events) > 0 {
+	err := s.followInScope(ctx, cursor, commandsOf(deviceIDs), func(entries []*eventlog.Entry, _ int64) error {
+		if len(entries) > 0 {
 			return errCommandLogged
 		}
 

@@ -10,6 +10,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/scope"
+	"github.com/dakik-dev/dakik/internal/automation/rawevent"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/eventlog"
@@ -49,6 +50,8 @@ type receiver struct {
 // ReceiveCommands sends an empty message, then the commands in flight, then new ones, until ctx ends. While a newer copy
 // of the gateway is open it stands by, and afterwards begins again. Between two such beginnings a stream gets each attempt
 // at most once, and a device's commands in order.
+//
+// New commands are not decoded: see storedCommands.
 func (s *Service) ReceiveCommands(
 	ctx context.Context,
 	request *automationv1.ReceiveCommandsRequest,
@@ -175,7 +178,7 @@ func (r *receiver) replay(ctx context.Context, attempts []attemptID, h handover)
 		var due []*automationv1.Command
 
 		for _, command := range commands {
-			if h.withholds(command) {
+			if !command.GetSafe() && h.withholds(command.GetRunId()) {
 				withheld = append(withheld, attemptID{command.GetRunId(), command.GetAttempt()})
 			} else {
 				due = append(due, command)
@@ -183,7 +186,7 @@ func (r *receiver) replay(ctx context.Context, attempts []attemptID, h handover)
 		}
 
 		for message := range slices.Chunk(due, replayBatch) {
-			if err := r.sendCommands(ctx, message); err != nil {
+			if err := r.sendCommands(ctx, &automationv1.ReceiveCommandsResponse{Commands: message}); err != nil {
 				return nil, err
 			}
 		}
@@ -201,8 +204,8 @@ func (r *receiver) follow(ctx, unchanged context.Context) error {
 
 	before := len(r.withheld)
 
-	err := r.service.followInScope(unchanged, r.cursor, commandsOf(r.deviceIDs), func(events []*automationv1.Event, reached int64) error {
-		r.cursor, failed = reached, r.deliver(ctx, events)
+	err := r.service.followInScope(unchanged, r.cursor, commandsOf(r.deviceIDs), func(entries []*eventlog.Entry, reached int64) error {
+		r.cursor, failed = reached, r.deliver(ctx, entries)
 		if len(r.withheld) > before {
 			stop()
 		}
@@ -216,59 +219,57 @@ func (r *receiver) follow(ctx, unchanged context.Context) error {
 	return err
 }
 
-func (r *receiver) deliver(ctx context.Context, events []*automationv1.Event) error {
-	now := r.service.now()
-
-	fresh := list.Filter(list.Map(events, (*automationv1.Event).GetCommandRequested), func(requested *automationv1.CommandRequested) bool {
-		return now.Before(requested.GetCommand().GetExpiresAt().AsTime())
-	})
-
-	fresh, err := r.withholdRetries(ctx, fresh)
+func (r *receiver) deliver(ctx context.Context, entries []*eventlog.Entry) error {
+	logged, err := parseCommands(entries)
 	if err != nil {
 		return err
 	}
 
-	if fresh, err = r.dropUnwanted(ctx, fresh, events, now); err != nil {
+	now := r.service.now()
+	behind := len(logged) > 0 && now.Sub(logged[0].ProducedAt) >= maxUncheckedAge
+
+	commands, err := r.withholdRetries(ctx, list.Filter(logged, func(command *rawevent.Command) bool { return now.Before(command.ExpiresAt) }))
+	if err != nil {
 		return err
 	}
 
-	if err := r.sendCommands(ctx, list.Map(fresh, (*automationv1.CommandRequested).GetCommand)); err != nil {
-		return err
-	}
-
-	r.service.metrics.RecordDeliveries(list.Map(fresh, func(requested *automationv1.CommandRequested) time.Time {
-		return requested.GetReadyAt().AsTime()
-	}))
-
-	return nil
-}
-
-// dropUnwanted is for a stream that has fallen behind, whose unsafe commands may have been held or cancelled meanwhile.
-// One that keeps up costs a read only for a retry, since another copy may just have reported that the run succeeded.
-func (r *receiver) dropUnwanted(
-	ctx context.Context, commands []*automationv1.CommandRequested, events []*automationv1.Event, now time.Time,
-) ([]*automationv1.CommandRequested, error) {
-	unsafe := list.Filter(list.Map(commands, (*automationv1.CommandRequested).GetCommand), func(c *automationv1.Command) bool { return !c.GetSafe() })
-	if len(unsafe) == 0 || now.Sub(events[0].GetProducedAt().AsTime()) < maxUncheckedAge && !slices.ContainsFunc(commands, isUnsafeRetry) {
-		return commands, nil
-	}
-
-	wanted, err := r.service.WantedAttempts(ctx, list.Map(unsafe, (*automationv1.Command).GetRunId))
-
-	return list.Filter(commands, func(requested *automationv1.CommandRequested) bool {
-		command := requested.GetCommand()
-
-		return command.GetSafe() || wanted[command.GetRunId()] == command.GetAttempt()
-	}), err
-}
-
-// sendCommands sends a message, unless it has commands and the stream has been overtaken.
-func (r *receiver) sendCommands(ctx context.Context, commands []*automationv1.Command) error {
-	if len(commands) > 0 {
-		if err := r.check(ctx); err != nil {
+	// A stream that keeps up costs a read only for a retry, since another copy may just have reported that the run succeeded.
+	if behind || slices.ContainsFunc(commands, isUnsafeRetry) {
+		if commands, err = r.dropUnwanted(ctx, commands); err != nil {
 			return err
 		}
 	}
 
-	return r.send(&automationv1.ReceiveCommandsResponse{Commands: commands})
+	if len(commands) == 0 {
+		return r.send(&automationv1.ReceiveCommandsResponse{})
+	}
+
+	if err := r.sendCommands(ctx, storedCommands(commands)); err != nil {
+		return err
+	}
+
+	r.service.metrics.RecordDeliveries(list.Map(commands, func(command *rawevent.Command) time.Time { return command.ReadyAt }))
+
+	return nil
+}
+
+// dropUnwanted leaves out the unsafe commands that have been held, cancelled or answered since they were logged.
+func (r *receiver) dropUnwanted(ctx context.Context, commands []*rawevent.Command) ([]*rawevent.Command, error) {
+	unsafe := list.Filter(commands, func(command *rawevent.Command) bool { return !command.Safe })
+	if len(unsafe) == 0 {
+		return commands, nil
+	}
+
+	wanted, err := r.service.WantedAttempts(ctx, list.Map(unsafe, func(command *rawevent.Command) int64 { return command.RunID }))
+
+	return list.Filter(commands, func(command *rawevent.Command) bool { return command.Safe || wanted[command.RunID] == command.Attempt }), err
+}
+
+// sendCommands sends a message that has commands, unless the stream has been overtaken.
+func (r *receiver) sendCommands(ctx context.Context, message *automationv1.ReceiveCommandsResponse) error {
+	if err := r.check(ctx); err != nil {
+		return err
+	}
+
+	return r.send(message)
 }

@@ -7,9 +7,12 @@ import (
 	"time"
 
 	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connecthttp"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
 )
 
 func TestEveryMatchingGatewayGetsEveryCommand(t *testing.T) {
@@ -136,7 +139,7 @@ func TestAStreamThatLagsDropsWhatHasExpired(t *testing.T) {
 	lagged := false
 
 	_ = f.Replica.Automation.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{}, func(message *automationv1.ReceiveCommandsResponse) error {
-		if received = append(received, message.GetCommands()...); len(received) > 0 {
+		if received = append(received, commandsIn(t, message)...); len(received) > 0 {
 			hangUp()
 		} else if !lagged {
 			lagged = true
@@ -151,4 +154,41 @@ func TestAStreamThatLagsDropsWhatHasExpired(t *testing.T) {
 
 	require.Len(t, received, 1)
 	require.EqualValues(t, 2, received[0].GetAttempt())
+}
+
+func TestANewCommandIsTheSameInBinaryInJSONAndInAReplay(t *testing.T) {
+	f := newFixture(t)
+
+	ctx, call := connect.NewClientContext(t.Context())
+	call.RequestHeader().Set("Authorization", "Bearer "+f.gatewayKey())
+
+	gateway := automationv1connect.NewGatewayServiceClient(connect.NewClient(connecthttp.NewTransport(f.HTTP, f.URL, connecthttp.WithProtoJSON())))
+
+	inJSON, err := gateway.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{})
+	require.NoError(t, err)
+
+	_, err = inJSON.Receive()
+	require.NoError(t, err)
+
+	f.send(startForAnHour)
+
+	inBinary := f.one(0)
+	replayed := f.receive(f.connect(inBinary.GetDeviceId()), 1)[0]
+
+	require.NotEmpty(t, replayed.GetCommandPayload().GetFields())
+	require.True(t, proto.Equal(replayed, inBinary))
+	require.True(t, proto.Equal(replayed, f.receive(inJSON, 1)[0]))
+}
+
+// commandsIn reads a message that has not crossed the wire as a gateway would.
+func commandsIn(t *testing.T, message *automationv1.ReceiveCommandsResponse) []*automationv1.Command {
+	t.Helper()
+
+	received := &automationv1.ReceiveCommandsResponse{}
+
+	encoded, err := proto.Marshal(message)
+	require.NoError(t, err)
+	require.NoError(t, proto.Unmarshal(encoded, received))
+
+	return received.GetCommands()
 }

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/automation/rawevent"
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 )
 
 // Urgent commands overtake. A second reader runs ahead in the log and picks them out, and the backlog gives way to its
@@ -27,9 +29,11 @@ func isUrgent(event *automationv1.Event) bool {
 }
 
 func (r *relay) readUrgent(ctx context.Context, position int64) error {
-	return r.follow(ctx, position, func(events []*automationv1.Event, cursor int64) error {
-		events = list.Filter(events, isUrgent)
+	urgent := func(entry *eventlog.Entry) bool {
+		return entry.Type == run.EventCommandRequested && rawevent.Urgent(entry.Stored)
+	}
 
+	return r.follow(ctx, position, urgent, func(events []*automationv1.Event, cursor int64) error {
 		if r.outlet.foundUrgent(len(events), cursor); len(events) == 0 {
 			return nil
 		}

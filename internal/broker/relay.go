@@ -58,16 +58,13 @@ func (s *Service) Publish(ctx context.Context, to Broker) error {
 	return group.Wait()
 }
 
-// follow delivers the automation domain's events. It also delivers none as soon as it has passed over another domain's, since the
-// outlet takes whatever is after its positions for a backlog, and would keep commands waiting.
-func (r *relay) follow(ctx context.Context, position int64, deliver func([]*automationv1.Event, int64) error) error {
-	return eventlog.Follow(ctx, r.config.Events, position, func(eventlog.Event) bool { return true }, func(all []eventlog.Event, cursor int64) error {
-		events := make([]*automationv1.Event, 0, len(all))
-
-		for _, each := range all {
-			if event, ours := each.(*automationv1.Event); ours {
-				events = append(events, event)
-			}
+// follow delivers the wanted events. It also delivers none as soon as it has passed over others, since the outlet takes whatever is
+// after its positions for a backlog, and would keep commands waiting.
+func (r *relay) follow(ctx context.Context, position int64, wanted func(*eventlog.Entry) bool, deliver func([]*automationv1.Event, int64) error) error {
+	return r.config.Events.Follow(ctx, position, func(*eventlog.Entry) bool { return true }, func(all []*eventlog.Entry, cursor int64) error {
+		events, err := eventlog.Decode[*automationv1.Event](r.config.Events, list.Filter(all, wanted))
+		if err != nil {
+			return err
 		}
 
 		return deliver(events, cursor)
@@ -76,7 +73,9 @@ func (r *relay) follow(ctx context.Context, position int64, deliver func([]*auto
 
 // readBacklog prepares the next batch while the last is on its way.
 func (r *relay) readBacklog(ctx context.Context, position int64) error {
-	return r.follow(ctx, position, func(events []*automationv1.Event, cursor int64) error {
+	ours := func(entry *eventlog.Entry) bool { return entry.Domain() == "automation" }
+
+	return r.follow(ctx, position, ours, func(events []*automationv1.Event, cursor int64) error {
 		// A batch may be empty: it then moves the broker's position past the events of other domains.
 		if cursor == position {
 			return nil

@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// A reader of a domain with few events passes over the others' packs by an index, and so does not decode a burst.
+// A reader of a domain with few events passes over the others' packs by an index, and so does not read a burst.
 
 const selectDomainPacks = `
 	SELECT position, body FROM (
@@ -56,7 +56,11 @@ func ReadDomain[E Event](ctx context.Context, l *Log, domain string, cursor, thr
 		return nil, through, nil
 	}
 
-	events, reached = pick(packs, cursor, func(event E) bool { return event.GetCursor() <= through })
+	entries, reached := pick(packs, cursor, func(entry *Entry) bool { return entry.Position <= through && entry.Domain() == domain })
+
+	if events, err = Decode[E](l, entries); err != nil {
+		return nil, cursor, err
+	}
 
 	return events, min(reached, through), nil
 }

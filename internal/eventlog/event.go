@@ -1,7 +1,6 @@
 package eventlog
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -44,44 +43,4 @@ func domainOf(eventType string) string {
 	domain, _, _ := strings.Cut(eventType, ".")
 
 	return domain
-}
-
-// decode returns nil for the event of a domain that a later release has added.
-func (l *Log) decode(stored []byte) (Event, error) {
-	eventType := storedType(stored)
-	if eventType == "" {
-		return nil, errors.New("an event is damaged: it has no type")
-	}
-
-	message := l.messageFor(eventType)
-	if message == nil {
-		return nil, nil
-	}
-
-	event := message.New().Interface().(Event)
-
-	return event, proto.Unmarshal(stored, event)
-}
-
-// storedType reads an event's type before it is known which message the event is.
-func storedType(stored []byte) string {
-	for {
-		number, _, size := protowire.ConsumeField(stored)
-		if size < 0 {
-			return ""
-		}
-
-		if number == typeField {
-			eventType, _ := protowire.ConsumeString(stored[protowire.SizeTag(typeField):])
-
-			return eventType
-		}
-
-		stored = stored[size:]
-	}
-}
-
-func setCursor(event Event, position int64) {
-	message := event.ProtoReflect()
-	message.Set(message.Descriptor().Fields().ByNumber(cursorField), protoreflect.ValueOfInt64(position))
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -53,6 +54,10 @@ func newBillingEvent(t *testing.T) billingEvent {
 	return paid
 }
 
+func ofDomain(domain string) func(*eventlog.Entry) bool {
+	return func(entry *eventlog.Entry) bool { return entry.Domain() == domain }
+}
+
 // writeBothDomains logs an event of automation, one of billing, and another of automation.
 func writeBothDomains(t *testing.T, c cluster, paid billingEvent) {
 	t.Helper()
@@ -72,10 +77,12 @@ func TestDomainsShareOneOrderAndEachReadsItsOwn(t *testing.T) {
 	writeBothDomains(t, c, paid)
 
 	for _, log := range c.replicas() {
-		require.EqualValues(t, 3, read(t, log, 0, all, 2)[1].GetCursor())
+		require.EqualValues(t, 3, read(t, log, 0, ofDomain("automation"), 2)[1].GetCursor())
 
-		require.ErrorIs(t, eventlog.Follow(t.Context(), log, 0, func(billingEvent) bool { return true },
-			func(got []billingEvent, cursor int64) error {
+		require.ErrorIs(t, log.Follow(t.Context(), 0, ofDomain("billing"),
+			func(entries []*eventlog.Entry, cursor int64) error {
+				got, err := eventlog.Decode[billingEvent](log, entries)
+				require.NoError(t, err)
 				require.Len(t, got, 1)
 				require.Equal(t, []int64{2, 250, 3}, []int64{got[0].GetCursor(), got[0].get("amount").Int(), cursor})
 
@@ -90,7 +97,7 @@ func TestAReplicaPassesOverADomainThatItDoesNotKnow(t *testing.T) {
 	c.writer.Register("billing", paid)
 	writeBothDomains(t, c, paid)
 
-	got := read(t, c.other, 0, all, 2)
+	got := read(t, c.other, 0, ofDomain("automation"), 2)
 	require.Equal(t, []int64{1, 3}, []int64{got[0].GetCursor(), got[1].GetCursor()})
 }
 
@@ -100,6 +107,22 @@ func TestAnEventThatNobodyCouldReadBackIsRefused(t *testing.T) {
 	require.ErrorContains(t, c.db.Tx(t.Context(), func(tx *postgres.Tx) error {
 		return eventlog.Append(c.writer, tx, noon, []billingEvent{newBillingEvent(t)})
 	}), `no domain has registered Event for events of type "billing.paid.v1"`)
+}
+
+func TestReadersShareADecodedEvent(t *testing.T) {
+	c := newCluster(t)
+
+	require.NoError(t, c.write(t.Context(), noon, event("d")))
+
+	entries, _, err := c.other.Read(t.Context(), 0, all)
+	require.NoError(t, err)
+
+	first, err := eventlog.Decode[*automationv1.Event](c.other, entries)
+	require.NoError(t, err)
+
+	second, err := eventlog.Decode[*automationv1.Event](c.other, entries)
+	require.NoError(t, err)
+	require.Same(t, first[0], second[0])
 }
 
 func TestADamagedEventIsNotPassedOver(t *testing.T) {
@@ -112,5 +135,5 @@ func TestADamagedEventIsNotPassedOver(t *testing.T) {
 		return err
 	}))
 
-	require.EqualError(t, eventlog.Follow(t.Context(), c.other, 0, all, nil), "read the events up to 1: an event is damaged: it has no type")
+	require.EqualError(t, c.other.Follow(t.Context(), 0, all, nil), "read the events up to 1: an event is damaged")
 }

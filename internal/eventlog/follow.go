@@ -19,16 +19,13 @@ const (
 	deliveryBytes  = 1 << 20
 )
 
-// Follow delivers the wanted events after cursor, about a megabyte at most at a time, with the cursor to resume from.
-// E is one domain's message, or Event for those of all domains.
-//
-// It delivers no events as a keep-alive, and goes on until ctx ends or something fails. Followers share the
-// messages, so none may change one.
-func Follow[E Event](ctx context.Context, l *Log, cursor int64, wanted func(E) bool, deliver func([]E, int64) error) error {
-	return follow(ctx, l, cursor, func(cursor int64) ([]E, int64, error) { return Read(ctx, l, cursor, wanted) }, deliver)
+// Follow delivers the wanted entries after cursor, about a megabyte at most at a time, with the cursor to resume from.
+// It delivers none as a keep-alive, and goes on until ctx ends or something fails.
+func (l *Log) Follow(ctx context.Context, cursor int64, wanted func(*Entry) bool, deliver func([]*Entry, int64) error) error {
+	return follow(ctx, l, cursor, func(cursor int64) ([]*Entry, int64, error) { return l.Read(ctx, cursor, wanted) }, deliver)
 }
 
-func follow[E Event](ctx context.Context, l *Log, cursor int64, read func(int64) ([]E, int64, error), deliver func([]E, int64) error) error {
+func follow[E any](ctx context.Context, l *Log, cursor int64, read func(int64) ([]E, int64, error), deliver func([]E, int64) error) error {
 	wake, unsubscribe := l.listener.Subscribe(Topic)
 	defer unsubscribe()
 
@@ -68,19 +65,19 @@ func follow[E Event](ctx context.Context, l *Log, cursor int64, read func(int64)
 	}
 }
 
-// pick returns the wanted events after cursor, and the position at which the packs end.
-func pick[E Event](packs []*pack, cursor int64, wanted func(E) bool) (events []E, reached int64) {
+// pick returns the wanted entries after cursor, and the position at which the packs end.
+func pick(packs []*pack, cursor int64, wanted func(*Entry) bool) (entries []*Entry, reached int64) {
 	for _, p := range packs {
-		for _, each := range p.events {
-			if event, ok := each.(E); ok && event.GetCursor() > cursor && wanted(event) {
-				events = append(events, event)
+		for i := range p.entries {
+			if entry := &p.entries[i]; entry.Position > cursor && wanted(entry) {
+				entries = append(entries, entry)
 			}
 		}
 
 		cursor = p.last
 	}
 
-	return events, cursor
+	return entries, cursor
 }
 
 // after returns the next packs, of which the first may begin before cursor. At the end of the log there are none.
@@ -147,7 +144,7 @@ func (l *Log) fetch(ctx context.Context, statement string, cursor int64, args ..
 		)
 
 		_, err := pgx.ForEachRow(rows, []any{&last, &body}, func() error {
-			p, err := l.unpack(last, body)
+			p, err := unpack(last, body)
 			packs = append(packs, p)
 
 			return err

@@ -61,8 +61,7 @@ const appendPacks = `
 	)
 	SELECT before FROM reserved`
 
-// Append adds one domain's events to the log, in order, when tx commits. Readers are handed these very messages, so the caller
-// must leave them alone from now on.
+// Append adds one domain's events to the log, in order, when tx commits.
 func Append[E Event](l *Log, tx *postgres.Tx, now time.Time, events []E) error {
 	for _, event := range events {
 		if l.messageFor(event.GetType()) != event.ProtoReflect().Type() {

@@ -1,6 +1,7 @@
 package eventlog_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -71,15 +72,18 @@ func many(count int, device string) (made []*automationv1.Event) {
 	return made
 }
 
-func all(*automationv1.Event) bool { return true }
+func all(*eventlog.Entry) bool { return true }
 
 var errEnough = errors.New("enough")
 
 // read follows the log until it has count events.
-func read(t *testing.T, log *eventlog.Log, cursor int64, wanted func(*automationv1.Event) bool, count int) (got []*automationv1.Event) {
+func read(t *testing.T, log *eventlog.Log, cursor int64, wanted func(*eventlog.Entry) bool, count int) (got []*automationv1.Event) {
 	t.Helper()
 
-	require.ErrorIs(t, eventlog.Follow(t.Context(), log, cursor, wanted, func(some []*automationv1.Event, _ int64) error {
+	require.ErrorIs(t, log.Follow(t.Context(), cursor, wanted, func(entries []*eventlog.Entry, _ int64) error {
+		some, err := eventlog.Decode[*automationv1.Event](log, entries)
+		require.NoError(t, err)
+
 		if got = append(got, some...); len(got) >= count {
 			return errEnough
 		}
@@ -187,7 +191,7 @@ func TestAFilterSkipsLongStretches(t *testing.T) {
 	require.NoError(t, c.write(t.Context(), noon,
 		append(many(6000, "other"), event("wanted"))...))
 
-	wanted := func(event *automationv1.Event) bool { return event.GetDeviceId() == "wanted" }
+	wanted := func(entry *eventlog.Entry) bool { return bytes.Contains(entry.Stored, []byte("wanted")) }
 
 	for _, log := range c.replicas() {
 		require.EqualValues(t, 6001, read(t, log, 0, wanted, 1)[0].GetCursor())
@@ -217,7 +221,7 @@ func TestThePurgeLeavesNoHoleAndAFollowerThatItPassesIsTold(t *testing.T) {
 	require.NoError(t, c.write(t.Context(), noon, event("new")))
 	require.NoError(t, c.write(t.Context(), old, event("from a replica whose clock is behind")))
 
-	err := eventlog.Follow(t.Context(), c.other, 0, all, func([]*automationv1.Event, int64) error { return c.other.Purge(t.Context(), noon, 7002) })
+	err := c.other.Follow(t.Context(), 0, all, func([]*eventlog.Entry, int64) error { return c.other.Purge(t.Context(), noon, 7002) })
 	require.ErrorContains(t, err, "have been purged")
 
 	span, err := c.other.Span(t.Context())
@@ -235,7 +239,7 @@ func TestEventsDeletedByHandAreNotSkippedInSilence(t *testing.T) {
 
 	c.db.Event.DeleteOneID(2).ExecX(t.Context())
 
-	err := eventlog.Follow(t.Context(), c.other, 0, all, func(got []*automationv1.Event, _ int64) error {
+	err := c.other.Follow(t.Context(), 0, all, func(got []*eventlog.Entry, _ int64) error {
 		require.Len(t, got, 1)
 
 		return nil

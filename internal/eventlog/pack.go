@@ -3,7 +3,6 @@ package eventlog
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protodelim"
@@ -19,9 +18,8 @@ const (
 // pack is a row of the log: consecutive events of one transaction, stored as size-delimited protobuf.
 type pack struct {
 	// last is the position of the last event.
-	last int64
-	// events has nil for one that this release does not know.
-	events []Event
+	last    int64
+	entries []Entry
 	// size is that of the stored form.
 	size int
 	// keptAt is when it came into the tail.
@@ -41,9 +39,14 @@ func split(events []Event) (packs []*pack, bodies [][]byte, err error) {
 		}
 
 		if end := i + 1; end == len(events) || end-start == packEvents || body.Len() >= packBytes {
-			packs = append(packs, &pack{last: int64(end), events: slices.Clone(events[start:end]), size: body.Len()})
-			bodies = append(bodies, bytes.Clone(body.Bytes()))
-			start = end
+			stored := bytes.Clone(body.Bytes())
+
+			p, err := unpack(int64(end), stored)
+			if err != nil {
+				return nil, nil, err
+			}
+
+			packs, bodies, start = append(packs, p), append(bodies, stored), end
 
 			body.Reset()
 		}
@@ -52,21 +55,35 @@ func split(events []Event) (packs []*pack, bodies [][]byte, err error) {
 	return packs, bodies, nil
 }
 
-func (l *Log) unpack(last int64, body []byte) (*pack, error) {
-	p := &pack{size: len(body)}
+// unpack returns a pack whose entries point into body.
+func unpack(last int64, body []byte) (*pack, error) {
+	count := 0
 
-	for len(body) > 0 {
-		stored, size := protowire.ConsumeBytes(body)
+	for rest := body; len(rest) > 0; count++ {
+		_, size := protowire.ConsumeBytes(rest)
 		if size < 0 {
 			return nil, fmt.Errorf("read the events up to %d: %w", last, protowire.ParseError(size))
 		}
 
-		event, err := l.decode(stored)
+		rest = rest[size:]
+	}
+
+	p, lastType := &pack{entries: make([]Entry, count), size: len(body)}, ""
+
+	for i := range p.entries {
+		stored, size := protowire.ConsumeBytes(body)
+
+		eventType, err := storedType(stored)
 		if err != nil {
 			return nil, fmt.Errorf("read the events up to %d: %w", last, err)
 		}
 
-		p.events, body = append(p.events, event), body[size:]
+		// Neighbours mostly have the same type, and then share its string.
+		if string(eventType) != lastType {
+			lastType = string(eventType)
+		}
+
+		p.entries[i].Type, p.entries[i].Stored, body = lastType, stored, body[size:]
 	}
 
 	p.place(last)
@@ -74,18 +91,16 @@ func (l *Log) unpack(last int64, body []byte) (*pack, error) {
 	return p, nil
 }
 
-// place gives the pack and its events their positions.
+// place gives the pack and its entries their positions.
 func (p *pack) place(last int64) {
 	p.last = last
 
-	for i, event := range p.events {
-		if event != nil {
-			setCursor(event, p.before()+int64(i)+1)
-		}
+	for i := range p.entries {
+		p.entries[i].Position = p.before() + int64(i) + 1
 	}
 }
 
 // before is the position that the pack follows.
 func (p *pack) before() int64 {
-	return p.last - int64(len(p.events))
+	return p.last - int64(len(p.entries))
 }

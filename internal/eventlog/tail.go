@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// tailBytes counts stored bytes. Decoded, they take several times as much.
+	// tailBytes counts stored bytes. Those that a reader has decoded take several times as much.
 	tailBytes = 4 << 20
 	// tailAge is short, since a database that is restored, or fails over to a copy that lags, gives out positions again.
 	tailAge = 3 * time.Second

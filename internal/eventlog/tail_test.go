@@ -9,7 +9,7 @@ import (
 )
 
 func TestAReaderWaitsBrieflyForThePacksThatItsReplicaIsCommitting(t *testing.T) {
-	written := []*pack{{last: 1, events: []Event{nil}}}
+	written := []*pack{{last: 1, entries: make([]Entry, 1)}}
 
 	for name, c := range map[string]struct {
 		writer func(kept *tail, settled func())
