@@ -11,23 +11,9 @@ const baselineSlots = 256
 
 // baselineMeasures show whether a change has cost speed: the two binaries take turns at the same work.
 var baselineMeasures = []measure{
-	{"burst", burstAgainstBaseline},
+	{"burst", burst},
 	{"storm", stormAgainstBaseline},
 	{"workflow-throughput", workflowsAgainstBaseline},
-}
-
-func burstAgainstBaseline(ctx context.Context, r *rig) error {
-	devices := r.size(burstSize)
-
-	bursts, err := inTurnsWithBaseline(r, retryOnOverrun(r, func() (burstOutcome, error) { return gatewayBurst(ctx, r, devices) }))
-	if err != nil {
-		return err
-	}
-
-	printOverBaseline(fmt.Sprintf("A burst of %d commands", devices), bursts, burstOutcome.commandSeconds)
-	printOverBaseline("Its results", bursts, burstOutcome.resultSeconds)
-
-	return nil
 }
 
 func workflowsAgainstBaseline(ctx context.Context, r *rig) error {
@@ -48,18 +34,19 @@ func workflowsAgainstBaseline(ctx context.Context, r *rig) error {
 // inTurnsWithBaseline returns the baseline's runs, and then those of the binary that is measured. The baseline goes first,
 // and so makes the fleet's database, which the newer binary can migrate.
 func inTurnsWithBaseline[Run any](r *rig, run func() (Run, error)) ([][]Run, error) {
-	measured := r.binary
+	return outcomesInTurns[[]Run](r.runs, withBaseline(r, run), run)
+}
 
-	with := func(binary string) func() (Run, error) {
-		return func() (Run, error) {
-			r.binary = binary
-			defer func() { r.binary = measured }()
+// withBaseline has run start the baseline in place of the binary that is measured.
+func withBaseline[Run any](r *rig, run func() (Run, error)) func() (Run, error) {
+	return func() (Run, error) {
+		measured := r.binary
+		defer func() { r.binary = measured }()
 
-			return run()
-		}
+		r.binary = r.baseline
+
+		return run()
 	}
-
-	return outcomesInTurns[[]Run](r.runs, with(r.baseline), with(measured))
 }
 
 func printOverBaseline[Run any](label string, runs [][]Run, seconds func(Run) float64) {

@@ -4,16 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const earlierBursts = 10
 
 // eleventhBurst keeps one database for each contender, so that a second run is the twelfth burst, and so on.
 //
-// Dakik really plays ten answered bursts first, on the same jobs and the same server. River works one, and its
-// completed jobs are copied nine times, which leaves it as many finished rows and less wear on its indexes. Its
-// counterpart of the answers is recording each job as completed, which it does while it works the others.
+// Each plays one real burst, whose finished rows are then copied nine times. River's counterpart of the answers is
+// recording each job as completed, which it does while it works the others.
 // Both databases rest after each measured burst, as they would until the next morning.
 func eleventhBurst(ctx context.Context, r *rig) error {
 	devices := r.size(burstSize)
@@ -26,17 +26,22 @@ func eleventhBurst(ctx context.Context, r *rig) error {
 	}
 	defer g.stop()
 
-	if err := g.age(ctx); err != nil {
-		return err
-	}
-
 	queue, err := r.newRiver(ctx, devices)
 	if err != nil {
 		return err
 	}
 	defer queue.database.drop()
 
-	if err := queue.age(ctx); err != nil {
+	if _, err := queue.burst(ctx); err != nil {
+		return err
+	}
+
+	var aging errgroup.Group
+
+	aging.Go(func() error { return g.age(ctx) })
+	aging.Go(func() error { return queue.age(ctx) })
+
+	if err := aging.Wait(); err != nil {
 		return err
 	}
 
@@ -47,41 +52,25 @@ func eleventhBurst(ctx context.Context, r *rig) error {
 		return err
 	}
 
-	printAgainstRiver(outcomes[1], outcomes[0], 0.6)
-	column(outcomes[1], burstOutcome.resultSeconds).print("Dakik, seconds until the last result is on record", 2, "")
-	column(outcomes[1], burstOutcome.peakMegabytes).printUnder("The server's peak memory, MB", 0, memoryMegabytes)
+	printAgainstRiver(outcomes[1], outcomes[0], harderBurstTarget)
+	printCosts(outcomes[1], "Seconds until the last result is on record")
 
 	return nil
 }
 
 func (g *gateway) age(ctx context.Context) error {
-	for done := range earlierBursts {
-		if err := g.burstNow(ctx); err != nil {
-			return err
-		}
-
-		g.database.rig.logf("Dakik has played %d of the earlier bursts", done+1)
+	if err := g.burstNow(ctx); err != nil {
+		return err
 	}
 
-	return g.database.rest(ctx)
+	g.finished.Store(g.finished.Load() * earlierBursts)
+
+	return errors.Join(g.database.copyRuns(ctx, earlierBursts-1), g.database.copyUsage(ctx, earlierBursts-1), g.database.rest(ctx))
 }
 
-func (g *gateway) laterBurst(ctx context.Context) (outcome burstOutcome, err error) {
-	instant, err := g.allDueSoon(ctx)
+func (g *gateway) laterBurst(ctx context.Context) (burstOutcome, error) {
+	outcome, err := g.burst(ctx, g.answerAsTheyArrive)
 	if err != nil {
-		return outcome, err
-	}
-
-	last, err := g.answerBurst(ctx, g.devices, instant)
-	if err != nil {
-		return outcome, err
-	}
-
-	outcome.commands, outcome.results = last.Sub(instant).Seconds(), time.Since(instant).Seconds()
-
-	g.database.rig.logf("Dakik took %.2f s for the commands, and %.2f s with the results", outcome.commands, outcome.results)
-
-	if outcome.memory, err = g.peakMemory(); err != nil {
 		return outcome, err
 	}
 
@@ -89,20 +78,20 @@ func (g *gateway) laterBurst(ctx context.Context) (outcome burstOutcome, err err
 }
 
 func (q *riverQueue) age(ctx context.Context) error {
-	if _, err := q.burst(ctx); err != nil {
-		return err
-	}
-
 	q.bursts = earlierBursts
 
 	return errors.Join(q.database.copyRiverJobs(ctx, earlierBursts-1), q.database.rest(ctx))
 }
 
 func (q *riverQueue) laterBurst(ctx context.Context) (burstOutcome, error) {
-	seconds, err := q.burst(ctx)
-	if err != nil {
+	if err := q.insert(ctx); err != nil {
 		return burstOutcome{}, err
 	}
 
-	return burstOutcome{commands: seconds}, q.database.rest(ctx)
+	outcome, err := q.burst(ctx)
+	if err != nil {
+		return outcome, err
+	}
+
+	return outcome, q.database.rest(ctx)
 }

@@ -11,8 +11,8 @@ func burstAmongLimits(ctx context.Context, r *rig) error {
 	devices, others := r.size(burstSize), r.size(10_000)
 	fmt.Printf("\nA burst of %d under no limit, beside %d other devices with limits and without\n", devices, others)
 
-	original, err := r.wellFleet(ctx, devices+others, func(s *server) error {
-		return s.database.labelWells(ctx, "south", devices, others/devicesPerWell)
+	original, err := r.wellFleet(ctx, devices, func(s *server) error {
+		return s.addDevices(ctx, "south", devices, others)
 	})
 	if err != nil {
 		return err
@@ -32,7 +32,7 @@ func burstAmongLimits(ctx context.Context, r *rig) error {
 				return outcome, err
 			}
 
-			if outcome, err = g.burst(ctx, devices); err != nil {
+			if outcome, err = g.burst(ctx, g.answerAfterwards); err != nil {
 				return outcome, err
 			}
 
@@ -75,5 +75,5 @@ func (g *gateway) startOthers(ctx context.Context, others int, limited bool) (wa
 		return 0, err
 	}
 
-	return waiting, errors.Join(g.database.awaitWaiters(ctx, waiting), g.database.rest(ctx))
+	return waiting, errors.Join(g.database.awaitWaiters(ctx, waiting), g.database.awaitJobsAdvanced(ctx), g.database.rest(ctx))
 }

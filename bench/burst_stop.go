@@ -46,7 +46,7 @@ func stopAfterBurst(ctx context.Context, r *rig, devices int) (outcome stopOutco
 	}
 	defer g.stop()
 
-	starts, err := g.burst(ctx, devices)
+	starts, err := g.burst(ctx, g.answerAfterwards)
 	if err != nil {
 		return outcome, err
 	}
@@ -55,19 +55,19 @@ func stopAfterBurst(ctx context.Context, r *rig, devices int) (outcome stopOutco
 		return outcome, err
 	}
 
-	outcome, stops, hold, err := g.stopAll(ctx, devices)
+	outcome, stops, hold, err := g.stopAll(ctx, devices+fleetHolds)
 	if err != nil {
 		return outcome, err
 	}
 
-	outcome.burst = starts.commands
+	outcome.burst = starts.commandSeconds()
 
 	if err := g.answer(ctx, stops); err != nil {
 		return outcome, err
 	}
 
 	found, err := g.Automation.GetHold(ctx, &automationv1.GetHoldRequest{Id: hold})
-	if err == nil && int(found.GetProgress().GetConfirmed()) != devices {
+	if err == nil && int(found.GetProgress().GetConfirmed()) != len(stops) {
 		err = fmt.Errorf("of %d devices, the stop has reached: %v", devices, found.GetProgress())
 	}
 
@@ -90,7 +90,7 @@ func stopDuringBurst(ctx context.Context, r *rig, devices int) (outcome stopOutc
 		return outcome, err
 	}
 
-	outcome, _, _, err = g.stopAll(ctx, devices)
+	outcome, _, _, err = g.stopAll(ctx, devices+fleetHolds)
 
 	return outcome, err
 }

@@ -40,11 +40,7 @@ func timeForecasts(ctx context.Context, r *rig, devices, zones int) (figures, er
 	}
 	defer s.stop()
 
-	if err := s.createZones(ctx, devices, zones); err != nil {
-		return nil, err
-	}
-
-	err = errors.Join(s.database.labelWells(ctx, "north", 0, devices/devicesPerWell),
+	err = errors.Join(s.registerDevices(ctx, "north", 0, devices, dealtToWells(devices)), s.createZones(ctx, devices, zones),
 		s.createLimits(ctx, wellLimit("north"), zoneLimit("north")), s.database.rest(ctx))
 	if err != nil {
 		return nil, err

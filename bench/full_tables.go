@@ -94,7 +94,7 @@ func compareWithEmpty(ctx context.Context, r *rig, full *gateway, statistics str
 
 // timeDueBatch times the first few devices' jobs, from their instant until the gateway has the last command.
 func (g *gateway) timeDueBatch(ctx context.Context, r *rig) (float64, error) {
-	instant, err := r.ahead(2*quietPeriod, func(instant time.Time) error { return g.database.moveJobs(ctx, 1, fewDevices, instant) })
+	instant, err := r.ahead(2*quietPeriod, 0, func(instant time.Time) error { return g.database.moveJobs(ctx, 1, fewDevices, instant) })
 	if err != nil {
 		return 0, err
 	}

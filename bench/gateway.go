@@ -4,19 +4,12 @@ import (
 	"context"
 	"fmt"
 	"sync/atomic"
-	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
 // unreadMessages is room enough that the stream never waits for its reader.
 const unreadMessages = 100_000
-
-// arrival is one message of commands, and when the gateway had it.
-type arrival struct {
-	commands []*automationv1.Command
-	at       time.Time
-}
 
 // gateway serves every device of a fleet over one ReceiveCommands stream.
 type gateway struct {
@@ -35,6 +28,16 @@ type gateway struct {
 // startGateway starts a fleet of its own, and returns once the stream is open.
 func (r *rig) startGateway(ctx context.Context, devices int) (*gateway, error) {
 	f, err := r.startFleet(ctx, devices)
+	if err != nil {
+		return nil, err
+	}
+
+	return f.connectGateway(ctx)
+}
+
+// startGatewayOn is startGateway for a copy of a database.
+func (r *rig) startGatewayOn(ctx context.Context, original *database, devices int) (*gateway, error) {
+	f, err := r.startCopy(ctx, original, devices)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +72,7 @@ func (f *fleet) connectGateway(ctx context.Context) (*gateway, error) {
 			}
 
 			if len(message.GetCommands()) > 0 {
-				g.arrivals <- arrival{commands: message.GetCommands(), at: time.Now()}
+				g.arrivals <- arrivedNow(message.GetCommands()...)
 			}
 		}
 	}()
@@ -110,10 +113,6 @@ func (g *gateway) receive(ctx context.Context, count int) (all arrival, err erro
 	err = g.follow(ctx, count, all.add)
 
 	return all, err
-}
-
-func (a *arrival) add(next arrival) {
-	a.commands, a.at = append(a.commands, next.commands...), next.at
 }
 
 // verify fails if a command has come that nobody waited for, or unless every answered run is acked and that many

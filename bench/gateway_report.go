@@ -15,15 +15,19 @@ import (
 // reporters is how many calls of ReportResults a gateway makes at once.
 const reporters = 4
 
-// answerBurst answers one command for each of that many devices as they arrive, and returns when the last one came.
-func (g *gateway) answerBurst(ctx context.Context, devices int, instant time.Time) (last time.Time, err error) {
+// answerBurst answers one command for each of that many devices as they arrive.
+func (g *gateway) answerBurst(ctx context.Context, devices int, instant time.Time) (burstOutcome, error) {
 	var all arrival
 
 	if err := g.followAnswering(ctx, devices, all.add); err != nil {
-		return last, err
+		return burstOutcome{}, err
 	}
 
-	return all.at, verifyOneEach(all.commands, devices, instant)
+	results := time.Since(instant)
+	outcome, err := all.asBurst(devices, instant)
+	outcome.results = results
+
+	return outcome, err
 }
 
 // burstNow plays an answered burst of the whole fleet, for its traces and not for its time.
@@ -34,9 +38,11 @@ func (g *gateway) burstNow(ctx context.Context) error {
 		return err
 	}
 
-	_, err := g.answerBurst(ctx, g.devices, instant)
+	if _, err := g.answerAsTheyArrive(ctx, instant); err != nil {
+		return err
+	}
 
-	return err
+	return g.database.awaitJobsAdvanced(ctx)
 }
 
 // followAnswering is follow for a gateway that reports success as commands arrive. It waits for the last report.

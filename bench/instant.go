@@ -12,18 +12,26 @@ const (
 	setupTimePerJob = 45 * time.Microsecond
 	maxOverruns     = 5
 
-	// quietPeriod is how long the machine must have been left alone when a burst falls due.
+	// quietPeriod is how long the machine must have been left alone when the work on a burst begins.
 	quietPeriod = 200 * time.Millisecond
+
+	// preparationLook is how long the server may take to notice a coming burst.
+	preparationLook = 2 * time.Second
 )
 
-// dueSoon makes count jobs due at one whole second, and returns before it. Every contender's burst is set up here:
+// preparationLead is how long before its instant the server begins to prepare a burst.
+func preparationLead(jobs int) time.Duration {
+	return 2*time.Second + time.Duration(jobs)*100*time.Microsecond
+}
+
+// dueSoon makes count jobs due at one whole second, and returns at least notice before it. Every contender's burst is set up here:
 // move points the jobs at the instant, and then their table is vacuumed and analysed, and a checkpoint is taken.
-func (d *database) dueSoon(ctx context.Context, table string, count int, move func(time.Time) error) (time.Time, error) {
+func (d *database) dueSoon(ctx context.Context, table string, count int, notice time.Duration, move func(time.Time) error) (time.Time, error) {
 	if err := d.run(ctx, "CHECKPOINT"); err != nil {
 		return time.Time{}, err
 	}
 
-	instant, err := d.rig.ahead(setupTime+time.Duration(count)*setupTimePerJob, func(instant time.Time) error {
+	instant, err := d.rig.ahead(setupTime+time.Duration(count)*setupTimePerJob, notice, func(instant time.Time) error {
 		if err := move(instant); err != nil {
 			return err
 		}
@@ -36,13 +44,14 @@ func (d *database) dueSoon(ctx context.Context, table string, count int, move fu
 	return instant, err
 }
 
-// ahead chooses a whole second that leaves setUp the time that it needs, and calls it. Use it within retryOnOverrun.
-func (r *rig) ahead(needed time.Duration, setUp func(time.Time) error) (time.Time, error) {
-	instant := time.Now().Add(needed<<r.overruns + quietPeriod + time.Second).Truncate(time.Second)
+// ahead chooses a whole second that leaves setUp the time that it needs and then notice, and calls it.
+// Use it within retryOnOverrun.
+func (r *rig) ahead(needed, notice time.Duration, setUp func(time.Time) error) (time.Time, error) {
+	instant := time.Now().Add(needed<<r.overruns + notice + quietPeriod + time.Second).Truncate(time.Second)
 
 	err := setUp(instant)
 
-	if time.Until(instant) < quietPeriod {
+	if time.Until(instant) < notice+quietPeriod {
 		r.overruns++
 	}
 
@@ -53,7 +62,7 @@ func nextSecond() time.Time {
 	return time.Now().Add(time.Second).Truncate(time.Second)
 }
 
-// retryOnOverrun repeats a run whose burst fell due while it was still being set up, since its figures would be too high.
+// retryOnOverrun repeats a run whose set-up ran into the work on its burst, since its figures would be too high.
 func retryOnOverrun[Outcome any](r *rig, run func() (Outcome, error)) func() (Outcome, error) {
 	return func() (Outcome, error) {
 		for {
@@ -68,7 +77,7 @@ func retryOnOverrun[Outcome any](r *rig, run func() (Outcome, error)) func() (Ou
 				return outcome, errors.New("the machine is too busy to set up a burst before it is due")
 			}
 
-			r.logf("the burst was due before it was set up, so the run is repeated")
+			r.logf("the set-up took too long, so the run is repeated")
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
@@ -24,27 +23,6 @@ const (
 type kafka struct {
 	cluster *kfake.Cluster
 	client  *kgo.Client
-}
-
-// envelope is what a command and its reply have in common.
-type envelope struct {
-	Event string `json:"event"`
-	Meta  struct {
-		SchemaVersion   int       `json:"schema_version"`
-		TraceID         string    `json:"trace_id"`
-		ProducerService string    `json:"producer_service"`
-		ProducedAt      time.Time `json:"produced_at"`
-	} `json:"meta"`
-	Context struct {
-		DeviceID string `json:"device_id"`
-	} `json:"context"`
-	Data struct {
-		RunID          int64     `json:"run_id"`
-		ScheduledAt    time.Time `json:"scheduled_at"`
-		IdempotencyKey string    `json:"idempotency_key"`
-		Attempt        int32     `json:"attempt"`
-	} `json:"data"`
-	Error *struct{} `json:"error"`
 }
 
 func startKafka() (*kafka, error) {
@@ -69,23 +47,27 @@ func (k *kafka) stop() {
 	k.cluster.Close()
 }
 
-// receive waits for count commands, and returns them unread, with the time at which the last one came.
-func (k *kafka) receive(ctx context.Context, count int) (records []*kgo.Record, last time.Time, err error) {
+// receive waits for count commands, and returns them with their replies. It reads them once the last has come.
+func (k *kafka) receive(ctx context.Context, count int) (all arrival, replies []*kgo.Record, err error) {
 	ctx, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
 
+	var records []*kgo.Record
+
 	for len(records) < count {
 		fetches := k.client.PollFetches(ctx)
-		last = time.Now()
-
 		if err := fetches.Err(); err != nil {
-			return nil, last, fmt.Errorf("wait for %d of %d commands: %w", count-len(records), count, err)
+			return all, nil, fmt.Errorf("wait for %d of %d commands: %w", count-len(records), count, err)
 		}
+
+		all.add(arrivedNow())
 
 		records = append(records, fetches.Records()...)
 	}
 
-	return records, last, nil
+	all.commands, replies, err = prepareReplies(records)
+
+	return all, replies, err
 }
 
 // verifyNoMore fails if another command comes.
@@ -103,17 +85,12 @@ func (k *kafka) verifyNoMore(ctx context.Context) error {
 // prepareReplies reads the commands, and writes a success for each.
 func prepareReplies(records []*kgo.Record) (commands []*automationv1.Command, replies []*kgo.Record, err error) {
 	for _, record := range records {
-		var message envelope
-		if err := json.Unmarshal(record.Value, &message); err != nil {
-			return nil, nil, fmt.Errorf("read a command: %w", err)
+		message, err := readEnvelope(record.Value)
+		if err != nil {
+			return nil, nil, err
 		}
 
-		commands = append(commands, &automationv1.Command{
-			DeviceId:       message.Context.DeviceID,
-			ScheduledAt:    timestamppb.New(message.Data.ScheduledAt),
-			IdempotencyKey: message.Data.IdempotencyKey,
-			Attempt:        message.Data.Attempt,
-		})
+		commands = append(commands, message.command())
 
 		message.Event = "device.command.acked.v1"
 		message.Meta.ProducerService, message.Meta.ProducedAt = "bench", time.Now().UTC()

@@ -34,6 +34,7 @@ type wellTrial struct {
 	*gateway
 
 	wells, samples int
+	wellOf         map[string]int
 	// starts are those that took the places of each well.
 	starts [][]*automationv1.Command
 }
@@ -63,7 +64,7 @@ func limitRefill(ctx context.Context, r *rig) error {
 			}
 			defer g.stop()
 
-			return (&wellTrial{gateway: g, wells: wells, samples: samples}).run(ctx)
+			return (&wellTrial{gateway: g, wells: wells, samples: samples, wellOf: wellsByDevice(devices)}).run(ctx)
 		})
 	}
 
@@ -121,24 +122,17 @@ func (t *wellTrial) formLines(ctx context.Context) (first, last float64, err err
 		return 0, 0, err
 	}
 
-	var all arrival
-
-	err = t.follow(ctx, t.wells*placesPerWell, func(next arrival) {
-		if len(all.commands) == 0 {
-			first = next.at.Sub(instant).Seconds()
-		}
-
-		all.add(next)
-	})
+	all, err := t.receive(ctx, t.wells*placesPerWell)
 	if err != nil {
 		return 0, 0, err
 	}
 
-	if t.starts, err = byWell(all.commands, t.wells, 0, t.wells, placesPerWell); err != nil {
+	if t.starts, err = t.byWell(all.commands, 0, t.wells, placesPerWell); err != nil {
 		return 0, 0, err
 	}
 
-	return first, all.at.Sub(instant).Seconds(), errors.Join(t.database.awaitWaiters(ctx, t.devices-len(all.commands)), t.database.rest(ctx))
+	return all.first.Sub(instant).Seconds(), all.at.Sub(instant).Seconds(),
+		errors.Join(t.database.awaitWaiters(ctx, t.devices-len(all.commands)), t.database.rest(ctx))
 }
 
 // freeByStops stops one pump at a time, and counts from when the gateway begins to report that it has stopped.
@@ -235,12 +229,12 @@ func (t *wellTrial) awaitStarts(ctx context.Context, first int, freed []time.Tim
 		return nil, err
 	}
 
-	if _, err := byWell(commands, t.wells, first, first+len(freed), places); err != nil {
+	if _, err := t.byWell(commands, first, first+len(freed), places); err != nil {
 		return nil, err
 	}
 
 	for _, command := range commands {
-		delay := arrived[command].Sub(freed[wellOf(command, t.wells)-first])
+		delay := arrived[command].Sub(freed[t.wellOf[command.GetDeviceId()]-first])
 		if delay < 0 {
 			return nil, fmt.Errorf("%s started %s before its place was free", command.GetDeviceId(), -delay)
 		}
@@ -249,4 +243,28 @@ func (t *wellTrial) awaitStarts(ctx context.Context, first int, freed []time.Tim
 	}
 
 	return delays, nil
+}
+
+// byWell sorts commands by their devices' wells. It fails unless each of the wells from first until end has that many,
+// and no other has any.
+func (t *wellTrial) byWell(commands []*automationv1.Command, first, end, each int) ([][]*automationv1.Command, error) {
+	sorted := make([][]*automationv1.Command, t.wells)
+
+	for _, command := range commands {
+		well := t.wellOf[command.GetDeviceId()]
+		sorted[well] = append(sorted[well], command)
+	}
+
+	for well, starts := range sorted {
+		wanted := 0
+		if first <= well && well < end {
+			wanted = each
+		}
+
+		if len(starts) != wanted {
+			return nil, fmt.Errorf("well %d got %d starts for %d free places", well, len(starts), wanted)
+		}
+	}
+
+	return sorted, nil
 }

@@ -102,7 +102,7 @@ func run(r *rig, offered []measure, only []string) (err error) {
 	fmt.Printf("%s, %d cores, %s; medians of %d runs, with their ranges\n", runtime.Version(), runtime.NumCPU(), database, r.runs)
 
 	if r.baseline != "" {
-		fmt.Printf("\nTime taken, over that of %s\n", r.baseline)
+		fmt.Printf("\nThe baseline is %s. A time that is given against another is over the baseline's.\n", r.baseline)
 	}
 
 	for _, m := range offered {

@@ -70,6 +70,18 @@ func (s *server) idle(ctx context.Context, span time.Duration) (idleCost, error)
 	return idleCost{server: share(s.command.Process.Pid), postgres: share(postmaster), resident: float64(status.VmRSS) / megabyte}, err
 }
 
+// worked is the seconds of CPU that the server and all of PostgreSQL have used so far.
+func (s *server) worked() (float64, error) {
+	postmaster, err := s.database.rig.postmaster()
+	if err != nil {
+		return 0, err
+	}
+
+	seconds, err := processorSeconds()
+
+	return seconds[s.command.Process.Pid] + seconds[postmaster], err
+}
+
 // postmaster returns the id of the process from which all of PostgreSQL's others are started.
 func (r *rig) postmaster() (int, error) {
 	backend, err := procfs.NewProc(int(r.admin.PgConn().PID()))

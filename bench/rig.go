@@ -29,8 +29,9 @@ type rig struct {
 	adminKey  string
 	databases int
 
-	// fleets are databases to copy, by their number of jobs.
-	fleets map[int]*database
+	// These are databases to copy. River's are by their number of jobs.
+	fleets map[fleetSize]*database
+	rivers map[int]*database
 
 	// overruns counts the times in this measure that a burst fell due before it was set up.
 	overruns int
@@ -38,7 +39,7 @@ type rig struct {
 
 // open starts PostgreSQL and describes it. Call close even if it fails.
 func (r *rig) open(ctx context.Context) (description string, err error) {
-	r.adminKey, r.fleets = rand.Text(), map[int]*database{}
+	r.adminKey, r.fleets, r.rivers = rand.Text(), map[fleetSize]*database{}, map[int]*database{}
 
 	if r.folder, err = os.MkdirTemp("", "dakik-bench-"); err != nil {
 		return "", err

@@ -38,42 +38,72 @@ type riverQueue struct {
 	bursts int
 }
 
+// newRiver returns a queue with the jobs of one burst.
 func (r *rig) newRiver(ctx context.Context, devices int) (*riverQueue, error) {
-	database, err := r.newDatabase(ctx, nil)
+	original, err := r.riverDatabase(ctx, devices)
+	if err != nil {
+		return nil, err
+	}
+
+	database, err := r.newDatabase(ctx, original)
 	if err != nil {
 		return nil, err
 	}
 
 	r.logf("River is on %s", database.url)
 
-	migrator, err := rivermigrate.New(riverpgxv5.New(database.Pool), &rivermigrate.Config{Logger: warnings()})
-	if err == nil {
-		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	return &riverQueue{database: database, devices: devices, bursts: 1}, nil
+}
+
+// riverDatabase returns a database to copy, which it makes at the first call.
+func (r *rig) riverDatabase(ctx context.Context, devices int) (*database, error) {
+	if made := r.rivers[devices]; made != nil {
+		return made, nil
 	}
 
-	return &riverQueue{database: database, devices: devices}, err
+	database, err := r.newDatabase(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+
+	migrator, err := rivermigrate.New(riverpgxv5.New(database.Pool), &rivermigrate.Config{Logger: warnings()})
+	if err != nil {
+		return nil, err
+	}
+
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return nil, err
+	}
+
+	if err := (&riverQueue{database: database, devices: devices}).insert(ctx); err != nil {
+		return nil, err
+	}
+
+	r.rivers[devices] = database
+
+	return database, database.rest(ctx)
 }
 
 func warnings() *slog.Logger {
 	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 }
 
-// burst returns the seconds from the instant at which a job for each device is due until the last one is worked.
+// burst makes the scheduled jobs due at one instant, and times them until the last one is worked.
 // River runs only meanwhile, so that its polling does not weigh on another contender.
-func (q *riverQueue) burst(ctx context.Context) (float64, error) {
+func (q *riverQueue) burst(ctx context.Context) (outcome burstOutcome, err error) {
 	ctx, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
 
 	config, err := pgxpool.ParseConfig(q.database.url)
 	if err != nil {
-		return 0, err
+		return outcome, err
 	}
 
 	config.MinConns, config.MaxConns = riverConnections, riverConnections
 
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
-		return 0, err
+		return outcome, err
 	}
 	defer pool.Close()
 
@@ -81,23 +111,19 @@ func (q *riverQueue) burst(ctx context.Context) (float64, error) {
 
 	client, err := q.newClient(pool, lastWorked)
 	if err != nil {
-		return 0, err
-	}
-
-	if err := q.insert(ctx, client); err != nil {
-		return 0, err
+		return outcome, err
 	}
 
 	if err := client.Start(ctx); err != nil {
-		return 0, err
+		return outcome, err
 	}
 
-	seconds, err := q.timeBurst(ctx, lastWorked)
+	outcome.last, err = q.timeBurst(ctx, lastWorked)
 	if err := errors.Join(err, client.Stop(ctx)); err != nil {
-		return 0, err
+		return outcome, err
 	}
 
-	return seconds, q.database.verifyRiverJobs(ctx, q.bursts*q.devices)
+	return outcome, q.database.verifyRiverJobs(ctx, q.bursts*q.devices)
 }
 
 func (q *riverQueue) newClient(pool *pgxpool.Pool, lastWorked chan<- time.Time) (*river.Client[pgx.Tx], error) {
@@ -122,7 +148,12 @@ func (q *riverQueue) newClient(pool *pgxpool.Pool, lastWorked chan<- time.Time) 
 }
 
 // insert schedules a job for each device, for tomorrow.
-func (q *riverQueue) insert(ctx context.Context, client *river.Client[pgx.Tx]) error {
+func (q *riverQueue) insert(ctx context.Context) error {
+	client, err := river.NewClient(riverpgxv5.New(q.database.Pool), &river.Config{Logger: warnings()})
+	if err != nil {
+		return err
+	}
+
 	q.bursts++
 
 	options := &river.InsertOpts{ScheduledAt: time.Now().AddDate(0, 0, 1), UniqueOpts: river.UniqueOpts{ByArgs: true}}
@@ -130,7 +161,8 @@ func (q *riverQueue) insert(ctx context.Context, client *river.Client[pgx.Tx]) e
 	for done := 0; done < q.devices; done += batchSize {
 		jobs := make([]river.InsertManyParams, min(q.devices-done, batchSize))
 		for index := range jobs {
-			jobs[index] = river.InsertManyParams{Args: pumpStart{deviceName(done + index), pumpSeconds, q.bursts}, InsertOpts: options}
+			number := done + index
+			jobs[index] = river.InsertManyParams{Args: pumpStart{deviceName(number), wateringSeconds(number), q.bursts}, InsertOpts: options}
 		}
 
 		if _, err := client.InsertMany(ctx, jobs); err != nil {
@@ -141,8 +173,8 @@ func (q *riverQueue) insert(ctx context.Context, client *river.Client[pgx.Tx]) e
 	return nil
 }
 
-func (q *riverQueue) timeBurst(ctx context.Context, lastWorked <-chan time.Time) (float64, error) {
-	instant, err := q.database.dueSoon(ctx, riverTable, q.devices, func(instant time.Time) error {
+func (q *riverQueue) timeBurst(ctx context.Context, lastWorked <-chan time.Time) (time.Duration, error) {
+	instant, err := q.database.dueSoon(ctx, riverTable, q.devices, 0, func(instant time.Time) error {
 		return q.database.moveRiverJobs(ctx, instant)
 	})
 	if err != nil {
@@ -153,7 +185,7 @@ func (q *riverQueue) timeBurst(ctx context.Context, lastWorked <-chan time.Time)
 	case last := <-lastWorked:
 		q.database.rig.logf("River took %.2f s", last.Sub(instant).Seconds())
 
-		return last.Sub(instant).Seconds(), nil
+		return last.Sub(instant), nil
 	case <-ctx.Done():
 		return 0, fmt.Errorf("wait for River's last job: %w", ctx.Err())
 	}

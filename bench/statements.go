@@ -38,14 +38,6 @@ func (d *database) moveJobs(ctx context.Context, first, last int, instant time.T
 	return err
 }
 
-// labelWells puts the devices from the number first on a farm, and deals them out to that many wells.
-func (d *database) labelWells(ctx context.Context, farm string, first, wells int) error {
-	_, err := d.Exec(ctx, `UPDATE automation_devices SET labels = jsonb_build_object('farm', $1::text, 'well', (right(id, 7)::int % $3)::text)
-		WHERE id >= $2`, farm, deviceName(first), wells)
-
-	return err
-}
-
 // shortenWaterings gives a duration to the jobs in the wells from the number first.
 func (d *database) shortenWaterings(ctx context.Context, first int, duration time.Duration) error {
 	_, err := d.Exec(ctx, `UPDATE automation_jobs SET command_payload = jsonb_build_object('duration_sec', $2::int)
@@ -69,6 +61,15 @@ func (d *database) copyRuns(ctx context.Context, days int) error {
 	return d.copyRows(ctx, runsTable, days, scheduledEarlier(24))
 }
 
+// copyUsage is copyRuns for what the runs have used. The copies' ids are negative, so that no later run has one of them.
+func (d *database) copyUsage(ctx context.Context, days int) error {
+	const earlier = " - copy * interval '24 hours'"
+
+	return d.copyRows(ctx, "automation_usage", days, map[string]string{
+		"id": "id - copy * (SELECT max(id) + 1 FROM automation_usage)", "started_at": "started_at" + earlier, "ends_at": "ends_at" + earlier,
+	})
+}
+
 // copyRunsWithoutFaults repeats the runs of that many hours in the hours before. Holds have ended every other copy, and the rest are acked.
 func (d *database) copyRunsWithoutFaults(ctx context.Context, hours, copies int) error {
 	changes := scheduledEarlier(hours)
@@ -87,6 +88,11 @@ func scheduledEarlier(hours int) map[string]string {
 		"idempotency_key": `job_id || ':' ||
 			replace(to_char(` + earlier + ` AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'), '.000000', '')`,
 	}
+}
+
+// awaitJobsAdvanced returns once no job is due. After a prepared burst, that is later than the last command.
+func (d *database) awaitJobsAdvanced(ctx context.Context) error {
+	return d.await(ctx, 200*time.Millisecond, "SELECT NOT EXISTS (SELECT FROM automation_jobs WHERE next_run_at <= now())")
 }
 
 // awaitRuns returns once there are that many runs.

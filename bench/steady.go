@@ -57,7 +57,7 @@ func flow(ctx context.Context, r *rig, seconds int) (delays, error) {
 }
 
 func (g *gateway) flow(ctx context.Context, seconds int) (delays, error) {
-	start, err := g.database.dueSoon(ctx, jobsTable, seconds*perSecond, func(start time.Time) (err error) {
+	start, err := g.database.dueSoon(ctx, jobsTable, seconds*perSecond, 0, func(start time.Time) (err error) {
 		for second := 0; second < seconds && err == nil; second++ {
 			err = g.database.moveJobs(ctx, second*perSecond+1, (second+1)*perSecond, later(start, second))
 		}

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
@@ -39,65 +37,34 @@ func (s *server) createLimits(ctx context.Context, limits ...*automationv1.Limit
 	return nil
 }
 
-// wellFleet makes a database to copy, whose devices are dealt out to the wells of the north farm. Finish may change it.
+// wellFleet makes a database to copy: that of a fleet, after finish has changed it.
 func (r *rig) wellFleet(ctx context.Context, devices int, finish func(*server) error) (*database, error) {
-	s, err := r.startServer(ctx)
+	f, err := r.startFleet(ctx, devices)
 	if err != nil {
 		return nil, err
 	}
-	defer s.exit()
+	defer f.exit()
 
-	if err := s.createJobs(ctx, 0, devices); err != nil {
+	if err := finish(f.server); err != nil {
 		return nil, err
 	}
 
-	if err := s.database.labelWells(ctx, "north", 0, devices/devicesPerWell); err != nil {
-		return nil, err
-	}
-
-	if err := finish(s); err != nil {
-		return nil, err
-	}
-
-	return s.database, s.database.rest(ctx)
+	return f.database, f.database.rest(ctx)
 }
 
-// startGatewayOn is startGateway for a copy of a database.
-func (r *rig) startGatewayOn(ctx context.Context, original *database, devices int) (*gateway, error) {
-	f, err := r.startCopy(ctx, original, devices)
-	if err != nil {
-		return nil, err
-	}
+// dealtToWells gives the well of each of that many devices, by its number.
+func dealtToWells(devices int) func(number int) int {
+	wells := max(devices/devicesPerWell, 1)
 
-	return f.connectGateway(ctx)
+	return func(number int) int { return number % wells }
 }
 
-// byWell sorts commands as labelWells has dealt out their devices. It fails unless each of the wells from first until end
-// has that many, and no other has any.
-func byWell(commands []*automationv1.Command, wells, first, end, each int) ([][]*automationv1.Command, error) {
-	sorted := make([][]*automationv1.Command, wells)
-
-	for _, command := range commands {
-		well := wellOf(command, wells)
-		sorted[well] = append(sorted[well], command)
+// wellsByDevice is dealtToWells by the devices' ids.
+func wellsByDevice(devices int) map[string]int {
+	wells, wellOf := make(map[string]int, devices), dealtToWells(devices)
+	for number := range devices {
+		wells[deviceName(number)] = wellOf(number)
 	}
 
-	for well, starts := range sorted {
-		wanted := 0
-		if first <= well && well < end {
-			wanted = each
-		}
-
-		if len(starts) != wanted {
-			return nil, fmt.Errorf("well %d got %d starts for %d free places", well, len(starts), wanted)
-		}
-	}
-
-	return sorted, nil
-}
-
-func wellOf(command *automationv1.Command, wells int) int {
-	number, _ := strconv.Atoi(strings.TrimPrefix(command.GetDeviceId(), "pump-"))
-
-	return number % wells
+	return wells
 }
