@@ -13,10 +13,8 @@ type arrival struct {
 	first, at time.Time
 }
 
-func arrivedNow(commands ...*automationv1.Command) arrival {
-	now := time.Now()
-
-	return arrival{commands: commands, first: now, at: now}
+func arrivedAt(at time.Time, commands ...*automationv1.Command) arrival {
+	return arrival{commands: commands, first: at, at: at}
 }
 
 func (a *arrival) add(next arrival) {

@@ -9,9 +9,11 @@ import (
 const (
 	burstSize = 100_000
 
-	driftSeconds      = 5
-	firstMilliseconds = 200
-	memoryMegabytes   = 300
+	// promptMilliseconds is how soon a lone command should arrive, or the first of many.
+	promptMilliseconds = 200
+
+	driftSeconds    = 5
+	memoryMegabytes = 300
 
 	burstTarget = 0.25
 	// harderBurstTarget is for a burst after a long history, or through Kafka.
@@ -93,14 +95,18 @@ func printAgainstRiver(dakik, river []burstOutcome, target float64) {
 }
 
 func printArrivals(outcomes []burstOutcome) {
-	column(outcomes, burstOutcome.firstMilliseconds).printAtMost("Dakik, milliseconds until the first command arrives", 0, firstMilliseconds)
+	column(outcomes, burstOutcome.firstMilliseconds).printAtMost("Dakik, milliseconds until the first command arrives", 0, promptMilliseconds)
 	column(outcomes, burstOutcome.commandSeconds).printUnder("Dakik, seconds until the last command arrives", 2, driftSeconds)
 }
 
 func printCosts(outcomes []burstOutcome, resultsLabel string) {
 	column(outcomes, burstOutcome.resultSeconds).print(resultsLabel, 2, "")
-	column(outcomes, burstOutcome.peakMegabytes).printUnder("The server's peak memory, MB", 0, memoryMegabytes)
+	printMemory(outcomes)
 	column(outcomes, burstOutcome.processorSeconds).print("Seconds of CPU, with PostgreSQL, for all of it", 2, "")
+}
+
+func printMemory(outcomes []burstOutcome) {
+	column(outcomes, burstOutcome.peakMegabytes).printUnder("The server's peak memory, MB", 0, memoryMegabytes)
 }
 
 func riverBurst(ctx context.Context, r *rig, devices int) (burstOutcome, error) {
@@ -164,6 +170,16 @@ func (f *fleet) burst(ctx context.Context, deliver delivery) (outcome burstOutco
 		outcome.first, outcome.last, outcome.results, outcome.processor)
 
 	return outcome, err
+}
+
+// leaveUnanswered is a delivery that only takes the commands.
+func (g *gateway) leaveUnanswered(ctx context.Context, instant time.Time) (burstOutcome, error) {
+	all, err := g.receive(ctx, g.devices)
+	if err != nil {
+		return burstOutcome{}, err
+	}
+
+	return all.asBurst(g.devices, instant)
 }
 
 // answerAfterwards is a delivery that answers once it has each device's command.

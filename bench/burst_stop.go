@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -10,16 +11,25 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
-// stopOutcome is in seconds. All but the burst count from when the stop was asked for.
-type stopOutcome struct{ burst, inForce, first, last float64 }
+// stopLead is how long before a prepared burst the stop is asked for. Its preparation should be over by then.
+const stopLead = 1500 * time.Millisecond
+
+// stopOutcome is what one emergency stop took.
+type stopOutcome struct {
+	// burst is the seconds that the starts took. The others count from when the stop was asked for.
+	burst, inForce, first, last float64
+	// prepared counts the runs that were stored ahead of their instant, and starts the commands that came among the stops.
+	prepared, starts int
+}
 
 func emergencyStop(ctx context.Context, r *rig) error {
 	devices := r.size(burstSize)
 	fmt.Printf("\nAn emergency stop of %d devices\n", devices)
 
 	outcomes, err := outcomesInTurns[[]stopOutcome](r.runs,
-		retryOnOverrun(r, func() (stopOutcome, error) { return stopAfterBurst(ctx, r, devices) }),
-		retryOnOverrun(r, func() (stopOutcome, error) { return stopDuringBurst(ctx, r, devices) }))
+		func() (stopOutcome, error) { return stopAfterBurst(ctx, r, devices) },
+		retryOnOverrun(r, func() (stopOutcome, error) { return stopDuringBurst(ctx, r, devices) }),
+		retryOnOverrun(r, func() (stopOutcome, error) { return stopBeforeBurst(ctx, r, devices) }))
 	if err != nil {
 		return err
 	}
@@ -27,18 +37,24 @@ func emergencyStop(ctx context.Context, r *rig) error {
 	inForce, first := func(o stopOutcome) float64 { return o.inForce }, func(o stopOutcome) float64 { return o.first }
 	burst, last := column(outcomes[0], func(o stopOutcome) float64 { return o.burst }), column(outcomes[0], func(o stopOutcome) float64 { return o.last })
 
-	burst.print("The burst that starts their pumps, seconds", 2, "")
+	burst.print("An unprepared burst that starts the pumps, seconds", 2, "")
 	column(outcomes[0], inForce).printAtMost("Seconds until the stop is in force", 2, 1)
 	column(outcomes[0], first).printAtMost("Seconds until a gateway has its first command", 2, 1)
 	last.print("Seconds until it has the last", 2, "")
 	last.over(burst).printAtMost("That over the burst", 2, 1.5)
 	column(outcomes[1], inForce).printAtMost("Halfway through a burst, seconds until in force", 2, 1)
-	column(outcomes[1], first).printAtMost("And until the first command", 2, 1)
+	column(outcomes[1], first).printAtMost("  until the first command", 2, 1)
+	column(outcomes[2], inForce).printAtMost(fmt.Sprint(stopLead, " before a burst, seconds until in force"), 2, 1)
+	column(outcomes[2], first).printAtMost("  until the first command", 2, 1)
+	column(outcomes[2], func(o stopOutcome) float64 { return o.last }).print("  until the last", 2, "")
+	column(outcomes[2], func(o stopOutcome) float64 { return float64(o.prepared) }).print("  runs that had been prepared", 0, "")
+	column(outcomes[2], func(o stopOutcome) float64 { return float64(o.starts) }).printAtMost("  starts that arrived", 0, 0)
 
 	return nil
 }
 
-// stopAfterBurst stops pumps that have all acknowledged their start.
+// stopAfterBurst stops pumps that have all acknowledged their start. A stop cannot be prepared, so the burst that it is
+// compared with is not either.
 func stopAfterBurst(ctx context.Context, r *rig, devices int) (outcome stopOutcome, err error) {
 	g, err := r.startGateway(ctx, devices)
 	if err != nil {
@@ -46,7 +62,14 @@ func stopAfterBurst(ctx context.Context, r *rig, devices int) (outcome stopOutco
 	}
 	defer g.stop()
 
-	starts, err := g.burst(ctx, g.answerAfterwards)
+	instant, err := g.allDueNow(ctx)
+	if err != nil {
+		return outcome, err
+	}
+
+	moved := time.Since(instant)
+
+	starts, err := g.answerAfterwards(ctx, instant)
 	if err != nil {
 		return outcome, err
 	}
@@ -55,12 +78,12 @@ func stopAfterBurst(ctx context.Context, r *rig, devices int) (outcome stopOutco
 		return outcome, err
 	}
 
-	outcome, stops, hold, err := g.stopAll(ctx, devices+fleetHolds)
+	outcome, stops, hold, err := g.stopAll(ctx)
 	if err != nil {
 		return outcome, err
 	}
 
-	outcome.burst = starts.commandSeconds()
+	outcome.burst = (starts.last - moved).Seconds()
 
 	if err := g.answer(ctx, stops); err != nil {
 		return outcome, err
@@ -90,14 +113,64 @@ func stopDuringBurst(ctx context.Context, r *rig, devices int) (outcome stopOutc
 		return outcome, err
 	}
 
-	outcome, _, _, err = g.stopAll(ctx, devices+fleetHolds)
+	outcome, _, _, err = g.stopAll(ctx)
 
 	return outcome, err
 }
 
-// stopAll creates the emergency stop, and waits until each device has been sent its command.
-func (g *gateway) stopAll(ctx context.Context, devices int) (outcome stopOutcome, stops []*automationv1.Command, hold int64, err error) {
-	asked := time.Now()
+// stopBeforeBurst stops a fleet whose burst is prepared and not yet due. It fails if a start comes although the stop
+// was in force by the instant.
+func stopBeforeBurst(ctx context.Context, r *rig, devices int) (outcome stopOutcome, err error) {
+	g, err := r.startGateway(ctx, devices)
+	if err != nil {
+		return outcome, err
+	}
+	defer g.stop()
+
+	instant, err := g.allDueSoon(ctx)
+	if err != nil {
+		return outcome, err
+	}
+
+	time.Sleep(time.Until(instant.Add(-stopLead)))
+
+	prepared, err := g.database.countRuns(ctx)
+	if err != nil {
+		return outcome, err
+	}
+
+	remaining := time.Until(instant)
+
+	if outcome, _, _, err = g.stopAll(ctx); err != nil {
+		return outcome, err
+	}
+
+	outcome.prepared = prepared
+
+	time.Sleep(time.Until(instant))
+
+	if err := g.database.awaitJobsAdvanced(ctx); err != nil {
+		return outcome, err
+	}
+
+	time.Sleep(quietPeriod)
+
+	// Each device has had its stop, so any further command is a start.
+	for len(g.arrivals) > 0 {
+		outcome.starts += len((<-g.arrivals).commands)
+	}
+
+	if outcome.starts > 0 && outcome.inForce < remaining.Seconds() {
+		err = fmt.Errorf("%d starts came, though the stop was in force before they were due", outcome.starts)
+	}
+
+	return outcome, err
+}
+
+// stopAll creates the emergency stop, and waits until each device has been sent its command. That includes those
+// that were on hold already, but their commands are not timed: they have no start to wait for.
+func (g *gateway) stopAll(ctx context.Context) (outcome stopOutcome, stops []*automationv1.Command, hold int64, err error) {
+	devices, asked := g.devices+fleetHolds, time.Now()
 
 	created, err := g.Automation.CreateHold(ctx, &automationv1.CreateHoldRequest{Hold: &automationv1.Hold{
 		All: true, Reason: "flood", Stop: true, CommandType: "PUMP_STOP", AckTimeout: durationpb.New(time.Hour),
@@ -107,20 +180,27 @@ func (g *gateway) stopAll(ctx context.Context, devices int) (outcome stopOutcome
 	}
 
 	outcome.inForce = time.Since(asked).Seconds()
-	reached := make(map[string]bool, devices)
+	reached, held := make(map[string]bool, devices), map[string]bool{}
+
+	for number := -fleetHolds; number < 0; number++ {
+		held[deviceName(number)] = true
+	}
 
 	for err == nil && len(stops) < devices {
 		err = g.follow(ctx, 1, func(next arrival) {
 			for _, command := range next.commands {
 				if command.GetCommandType() != "PUMP_STOP" {
+					outcome.starts++
+
 					continue
 				}
 
-				if outcome.last = next.at.Sub(asked).Seconds(); len(stops) == 0 {
-					outcome.first = outcome.last
-				}
-
 				stops, reached[command.GetDeviceId()] = append(stops, command), true
+
+				if !held[command.GetDeviceId()] {
+					outcome.last = next.at.Sub(asked).Seconds()
+					outcome.first = cmp.Or(outcome.first, outcome.last)
+				}
 			}
 		})
 	}

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	nameSeed = 1
+	// seed makes every run draw the same random numbers.
+	seed = 1
 
 	pumpSeconds = 600
 	payloads    = 10
@@ -26,9 +27,9 @@ const (
 	importRows = 100_000
 )
 
-// deviceName is random, so that devices and their jobs lie in different orders. It is the same in every run.
+// deviceName is random, so that devices and their jobs lie in different orders.
 func deviceName(number int) string {
-	return fmt.Sprintf("%016X", rand.NewPCG(nameSeed, uint64(number)).Uint64())
+	return fmt.Sprintf("%016X", rand.NewPCG(seed, uint64(number)).Uint64())
 }
 
 // wateringSeconds is the payload of the device's job.

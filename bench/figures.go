@@ -20,9 +20,9 @@ func (f figures) median() float64 {
 	return (sorted[(len(f)-1)/2] + sorted[len(f)/2]) / 2
 }
 
-// percentile returns the least figure that is as high as that share of them.
-func (f figures) percentile(share float64) float64 {
-	return slices.Sorted(slices.Values(f))[int(math.Ceil(share*float64(len(f))))-1]
+// p95 returns the least figure that is as high as 95% of them.
+func (f figures) p95() float64 {
+	return slices.Sorted(slices.Values(f))[int(math.Ceil(0.95*float64(len(f))))-1]
 }
 
 func milliseconds(duration time.Duration) float64 {

@@ -82,3 +82,11 @@ func (f *fleet) allDueSoon(ctx context.Context) (time.Time, error) {
 		return f.database.moveJobs(ctx, 1, f.devices, instant)
 	})
 }
+
+// allDueNow makes every job due at a second that has just begun, so that none can be prepared.
+func (f *fleet) allDueNow(ctx context.Context) (time.Time, error) {
+	instant := nextSecond()
+	time.Sleep(time.Until(instant))
+
+	return instant, f.database.moveJobs(ctx, 1, f.devices, instant)
+}

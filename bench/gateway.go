@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync/atomic"
+	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
@@ -72,7 +73,7 @@ func (f *fleet) connectGateway(ctx context.Context) (*gateway, error) {
 			}
 
 			if len(message.GetCommands()) > 0 {
-				g.arrivals <- arrivedNow(message.GetCommands()...)
+				g.arrivals <- arrivedAt(time.Now(), message.GetCommands()...)
 			}
 		}
 	}()

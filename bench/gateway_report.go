@@ -32,17 +32,14 @@ func (g *gateway) answerBurst(ctx context.Context, devices int, instant time.Tim
 
 // burstNow plays an answered burst of the whole fleet, for its traces and not for its time.
 func (g *gateway) burstNow(ctx context.Context) error {
-	instant := nextSecond()
-
-	if err := g.database.moveJobs(ctx, 1, g.devices, instant); err != nil {
+	instant, err := g.allDueNow(ctx)
+	if err != nil {
 		return err
 	}
 
-	if _, err := g.answerAsTheyArrive(ctx, instant); err != nil {
-		return err
-	}
+	_, err = g.answerAsTheyArrive(ctx, instant)
 
-	return g.database.awaitJobsAdvanced(ctx)
+	return err
 }
 
 // followAnswering is follow for a gateway that reports success as commands arrive. It waits for the last report.

@@ -8,6 +8,7 @@ require (
 	connectrpc.com/connect/v2 v2.0.2
 	github.com/dakik-dev/dakik v0.0.0-00010101000000-000000000000
 	github.com/dbos-inc/dbos-transact-golang v1.9.0
+	github.com/eclipse/paho.golang v0.24.0
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/prometheus/procfs v0.23.0
 	github.com/riverqueue/river v0.51.2

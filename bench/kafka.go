@@ -60,7 +60,7 @@ func (k *kafka) receive(ctx context.Context, count int) (all arrival, replies []
 			return all, nil, fmt.Errorf("wait for %d of %d commands: %w", count-len(records), count, err)
 		}
 
-		all.add(arrivedNow())
+		all.add(arrivedAt(time.Now()))
 
 		records = append(records, fetches.Records()...)
 	}

@@ -168,7 +168,7 @@ func (t *wellTrial) freeByStops(ctx context.Context) (p95 float64, err error) {
 		taken = append(taken, delays...)
 	}
 
-	return taken.percentile(0.95), nil
+	return taken.p95(), nil
 }
 
 // freeByEnds answers one start at a time, so that their durations end one by one.
@@ -193,7 +193,7 @@ func (t *wellTrial) freeByEnds(ctx context.Context) (p95 float64, err error) {
 		return 0, err
 	}
 
-	return delays.percentile(0.95), nil
+	return delays.p95(), nil
 }
 
 // freeTheRest answers all the starts of the other wells at once, as a gateway does in a burst.

@@ -95,6 +95,13 @@ func (d *database) awaitJobsAdvanced(ctx context.Context) error {
 	return d.await(ctx, 200*time.Millisecond, "SELECT NOT EXISTS (SELECT FROM automation_jobs WHERE next_run_at <= now())")
 }
 
+// countRuns counts those that are only prepared too.
+func (d *database) countRuns(ctx context.Context) (count int, err error) {
+	err = d.QueryRow(ctx, "SELECT count(*) FROM automation_job_runs").Scan(&count)
+
+	return count, err
+}
+
 // awaitRuns returns once there are that many runs.
 func (d *database) awaitRuns(ctx context.Context, count int) error {
 	return d.await(ctx, time.Second, fmt.Sprint("SELECT count(*) >= ", count, " FROM automation_job_runs"))

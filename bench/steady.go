@@ -20,7 +20,7 @@ const (
 type delays []figures
 
 func (d delays) p95() float64 {
-	return slices.Concat(d...).percentile(0.95)
+	return slices.Concat(d...).p95()
 }
 
 // steady gives each run a new database. Schedules know whole seconds only, so each second's commands are due together.
@@ -38,7 +38,7 @@ func steady(ctx context.Context, r *rig) error {
 	first := column(outcomes[0], func(d delays) float64 { return d[:stretch].p95() })
 	last := column(outcomes[0], func(d delays) float64 { return d[seconds-stretch:].p95() })
 
-	column(outcomes[0], delays.p95).printUnder("p95 from due to gateway, milliseconds", 0, 200)
+	column(outcomes[0], delays.p95).printUnder("p95 from due to gateway, milliseconds", 0, promptMilliseconds)
 	first.print(fmt.Sprintf("The same in the first %d s", stretch), 0, "")
 	last.print(fmt.Sprintf("The same in the last %d s", stretch), 0, "")
 	last.over(first).printAtMost("Growth: the last over the first", 2, noGrowth)
@@ -57,20 +57,41 @@ func flow(ctx context.Context, r *rig, seconds int) (delays, error) {
 }
 
 func (g *gateway) flow(ctx context.Context, seconds int) (delays, error) {
-	start, err := g.database.dueSoon(ctx, jobsTable, seconds*perSecond, 0, func(start time.Time) (err error) {
-		for second := 0; second < seconds && err == nil; second++ {
-			err = g.database.moveJobs(ctx, second*perSecond+1, (second+1)*perSecond, later(start, second))
-		}
-
-		return err
+	start, err := g.database.dueSoon(ctx, jobsTable, seconds*perSecond, 0, func(start time.Time) error {
+		return g.moveSteadily(ctx, 1, start, seconds)
 	})
 	if err != nil {
 		return nil, err
 	}
 
+	var arrivals []arrival
+
+	if err := g.followAnswering(ctx, seconds*perSecond, func(next arrival) { arrivals = append(arrivals, next) }); err != nil {
+		return nil, err
+	}
+
+	measured, err := steadyDelays(arrivals, start, seconds)
+	if err != nil {
+		return nil, err
+	}
+
+	return measured, g.verify(ctx, 0)
+}
+
+// moveSteadily spreads the jobs from the id first over that many seconds.
+func (f *fleet) moveSteadily(ctx context.Context, first int, start time.Time, seconds int) (err error) {
+	for second := 0; second < seconds && err == nil; second++ {
+		err = f.database.moveJobs(ctx, first+second*perSecond, first+(second+1)*perSecond-1, later(start, second))
+	}
+
+	return err
+}
+
+// steadyDelays fails unless each of the seconds has had its commands.
+func steadyDelays(arrivals []arrival, start time.Time, seconds int) (measured delays, err error) {
 	commands, waits := map[int][]*automationv1.Command{}, map[int]figures{}
 
-	err = g.followAnswering(ctx, seconds*perSecond, func(arrived arrival) {
+	for _, arrived := range arrivals {
 		for _, command := range arrived.commands {
 			due := command.GetScheduledAt().AsTime()
 			second := int(due.Sub(start) / time.Second)
@@ -78,12 +99,7 @@ func (g *gateway) flow(ctx context.Context, seconds int) (delays, error) {
 			commands[second] = append(commands[second], command)
 			waits[second] = append(waits[second], milliseconds(arrived.at.Sub(due)))
 		}
-	})
-	if err != nil {
-		return nil, err
 	}
-
-	var measured delays
 
 	for second := range seconds {
 		if err := verifyOneEach(commands[second], perSecond, later(start, second)); err != nil {
@@ -93,7 +109,7 @@ func (g *gateway) flow(ctx context.Context, seconds int) (delays, error) {
 		measured = append(measured, waits[second])
 	}
 
-	return measured, g.verify(ctx, 0)
+	return measured, nil
 }
 
 func later(start time.Time, seconds int) time.Time {

@@ -25,7 +25,7 @@ func crowdedSteady(ctx context.Context, r *rig) error {
 	alone, crowded := column(outcomes[0], delays.p95), column(outcomes[1], delays.p95)
 
 	alone.print("p95 from due to gateway, milliseconds", 0, "")
-	crowded.printUnder("The same in the crowd", 0, 200)
+	crowded.printUnder("The same in the crowd", 0, promptMilliseconds)
 	crowded.over(alone).print("In the crowd over alone", 2, "")
 
 	return nil
