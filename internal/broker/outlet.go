@@ -7,20 +7,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/run"
 )
 
-const (
-	// maxSilence is how long a broker may acknowledge nothing of a batch before it is given no more commands.
-	maxSilence = 2 * time.Second
-	// longSend is how long a batch must take to show that the broker is slow. A shorter one is mostly one round trip.
-	longSend = 250 * time.Millisecond
-)
-
-// Pace is how many messages a second a connection takes.
-type Pace struct {
-	// Expected stands until something has been measured.
-	Expected float64
-	// Limit is zero if there is none.
-	Limit int
-}
+// maxSilence is how long a broker may acknowledge nothing of a batch before it is given no more commands.
+const maxSilence = 2 * time.Second
 
 // outlet tells the dispatcher how a relay fares, so that no attempt begins which would only time out in the log. It is in memory,
 // since the leader does both. Its zero value takes nothing.
@@ -29,7 +17,7 @@ type outlet struct {
 	// open says which lines it takes. A broker that refuses an event of the backlog still takes urgent commands.
 	open  [run.Lines]bool
 	limit int
-	rate  float64
+	speed speed
 	// sending is the batch on its way, if there is one.
 	sending *Batch
 	// position is the broker's. urgentRead is that of the urgent reader, and urgentLeft how many that has found and are yet to go.
@@ -47,7 +35,7 @@ func (s *Service) outlets(head int64) (all run.Outlets) {
 
 func (o *outlet) addTo(all *run.Outlets, head int64) {
 	o.mutex.Lock()
-	open, rate, sending := o.open, o.rate, o.sending
+	open, rate, sending := o.open, o.speed.rate(time.Now()), o.sending
 	// An event that has not been read yet may be urgent.
 	ahead := [run.Lines]int64{run.UrgentLine: o.urgentLeft + max(0, head-o.urgentRead), run.OrdinaryLine: max(0, head-o.position)}
 
@@ -82,7 +70,9 @@ func (o *outlet) begin(position int64) {
 
 // connected opens the urgent line at once, unless urgent commands are stuck, since the backlog's batch may take long.
 func (o *outlet) connected(pace Pace, urgentStuck bool) {
-	o.change(func() { o.rate, o.limit, o.open[run.UrgentLine] = pace.Expected, pace.Limit, !urgentStuck })
+	o.change(func() {
+		o.speed, o.limit, o.open[run.UrgentLine] = speed{usual: pace.Expected}, pace.Limit, !urgentStuck
+	})
 }
 
 func (o *outlet) setOpen(urgent, ordinary bool) {
@@ -110,12 +100,10 @@ func (o *outlet) measure(batch *Batch) (done func()) {
 
 	return func() {
 		took, count := time.Since(began), len(batch.at(confirmed))-before
-		measured := float64(count) / max(took, time.Microsecond).Seconds()
 
 		o.change(func() {
-			if o.sending = nil; count > 0 && (took >= longSend || measured > o.rate) {
-				o.rate = measured
-			}
+			o.sending = nil
+			o.speed.record(count, took, time.Now())
 		})
 	}
 }

@@ -58,3 +58,33 @@ func BenchmarkSteps(b *testing.B) {
 		b.ReportMetric(time.Since(began).Seconds(), "results-s")
 	}
 }
+
+// BenchmarkRelay times a burst from the database to a consumer.
+func BenchmarkRelay(b *testing.B) {
+	const devices = 20_000
+
+	c := startCluster(b)
+	server := dakiktest.Start(b, c.adapter())
+	server.PollAsGateway()
+
+	repeat, consumer := server.SendBurst(devices), c.client(kgo.ConsumeTopics(requested))
+
+	consume := func() {
+		for count := 0; count < devices; {
+			fetches := consumer.PollFetches(b.Context())
+			require.NoError(b, fetches.Err())
+
+			count += fetches.NumRecords()
+		}
+	}
+
+	serve(b, server.Replica.Brokers.Publish, c.broker())
+	consume()
+
+	for b.Loop() {
+		b.StopTimer()
+		repeat()
+		b.StartTimer()
+		consume()
+	}
+}

@@ -14,9 +14,6 @@ import (
 // maxBatchBytes is well under what a topic takes by default, since a batch that is too large would never get through.
 const maxBatchBytes = 256 << 10
 
-// expectedRate is in records a second. It is low, so that the first burst does not swamp a cluster with a quota.
-const expectedRate = 4000
-
 // publisher is an idempotent producer. Such a producer retries by itself, and does not give up a record that it has
 // once sent, whatever its deadline. So each write to its sockets is checked first, and it is stopped whole when a
 // command in it is no longer wanted.
@@ -26,6 +23,7 @@ type publisher struct {
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	sending atomic.Pointer[broker.Batch]
+	pace    broker.Pace
 }
 
 // Connect returns a publisher once the cluster has answered, and has the three topics.
@@ -43,7 +41,11 @@ func (c *Cluster) Connect(ctx context.Context) (broker.Publisher, error) {
 		return nil, err
 	}
 
-	if err := p.probe(); err != nil {
+	if err = p.probe(); err == nil {
+		p.pace.Expected, err = p.expectedRate()
+	}
+
+	if err != nil {
 		p.Close()
 
 		return nil, err
@@ -87,8 +89,8 @@ func (p *publisher) Publish(batch *broker.Batch) error {
 	return nil
 }
 
-func (*publisher) Pace() broker.Pace {
-	return broker.Pace{Expected: expectedRate}
+func (p *publisher) Pace() broker.Pace {
+	return p.pace
 }
 
 func (p *publisher) Watch() error {

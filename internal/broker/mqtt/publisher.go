@@ -51,9 +51,11 @@ func (s *Server) Connect(ctx context.Context) (broker.Publisher, error) {
 	return &publisher{connection: connection, server: s}, nil
 }
 
-// Pace expects a window in each round trip.
+// Pace expects a window in each round trip. A broker may be near and yet slow, so more than the cautious rate must be measured.
 func (p *publisher) Pace() broker.Pace {
-	return broker.Pace{Expected: float64(min(p.window, maxWindow)) / p.roundTrip.Seconds(), Limit: *p.server.config.Rate}
+	expected := float64(min(p.window, maxWindow)) / p.roundTrip.Seconds()
+
+	return broker.Pace{Expected: min(expected, broker.CautiousRate), Limit: *p.server.config.Rate}
 }
 
 // Publish keeps the broker's window full, as far as the pacer allows. It takes a message only once that can go, since paho
