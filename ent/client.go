@@ -52,6 +52,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/pendingstop"
+	"github.com/dakik-dev/dakik/ent/preparation"
 	"github.com/dakik-dev/dakik/ent/receiver"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/replica"
@@ -152,6 +153,8 @@ type Client struct {
 	Notice *NoticeClient
 	// PendingStop is the client for interacting with the PendingStop builders.
 	PendingStop *PendingStopClient
+	// Preparation is the client for interacting with the Preparation builders.
+	Preparation *PreparationClient
 	// Receiver is the client for interacting with the Receiver builders.
 	Receiver *ReceiverClient
 	// Recipient is the client for interacting with the Recipient builders.
@@ -238,6 +241,7 @@ func (c *Client) init() {
 	c.MissedOccurrence = NewMissedOccurrenceClient(c.config)
 	c.Notice = NewNoticeClient(c.config)
 	c.PendingStop = NewPendingStopClient(c.config)
+	c.Preparation = NewPreparationClient(c.config)
 	c.Receiver = NewReceiverClient(c.config)
 	c.Recipient = NewRecipientClient(c.config)
 	c.Replica = NewReplicaClient(c.config)
@@ -386,6 +390,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
 		Notice:           NewNoticeClient(cfg),
 		PendingStop:      NewPendingStopClient(cfg),
+		Preparation:      NewPreparationClient(cfg),
 		Receiver:         NewReceiverClient(cfg),
 		Recipient:        NewRecipientClient(cfg),
 		Replica:          NewReplicaClient(cfg),
@@ -461,6 +466,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
 		Notice:           NewNoticeClient(cfg),
 		PendingStop:      NewPendingStopClient(cfg),
+		Preparation:      NewPreparationClient(cfg),
 		Receiver:         NewReceiverClient(cfg),
 		Recipient:        NewRecipientClient(cfg),
 		Replica:          NewReplicaClient(cfg),
@@ -515,11 +521,11 @@ func (c *Client) Use(hooks ...Hook) {
 		c.Event, c.EventLog, c.Execution, c.FailingDuty, c.GatewayStream, c.Hold,
 		c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease, c.LimitPlace,
 		c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage, c.MailSettings,
-		c.MissedOccurrence, c.Notice, c.PendingStop, c.Receiver, c.Recipient,
-		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
-		c.StartLimit, c.Subscription, c.Tally, c.TaskHandler, c.Transition,
-		c.UsageRecord, c.Wakeup, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
-		c.WriteCounter,
+		c.MissedOccurrence, c.Notice, c.PendingStop, c.Preparation, c.Receiver,
+		c.Recipient, c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn,
+		c.SignInLink, c.StartLimit, c.Subscription, c.Tally, c.TaskHandler,
+		c.Transition, c.UsageRecord, c.Wakeup, c.Workflow, c.WorkflowSchedule,
+		c.WorkflowVersion, c.WriteCounter,
 	} {
 		n.Use(hooks...)
 	}
@@ -535,11 +541,11 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.Event, c.EventLog, c.Execution, c.FailingDuty, c.GatewayStream, c.Hold,
 		c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease, c.LimitPlace,
 		c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage, c.MailSettings,
-		c.MissedOccurrence, c.Notice, c.PendingStop, c.Receiver, c.Recipient,
-		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
-		c.StartLimit, c.Subscription, c.Tally, c.TaskHandler, c.Transition,
-		c.UsageRecord, c.Wakeup, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
-		c.WriteCounter,
+		c.MissedOccurrence, c.Notice, c.PendingStop, c.Preparation, c.Receiver,
+		c.Recipient, c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn,
+		c.SignInLink, c.StartLimit, c.Subscription, c.Tally, c.TaskHandler,
+		c.Transition, c.UsageRecord, c.Wakeup, c.Workflow, c.WorkflowSchedule,
+		c.WorkflowVersion, c.WriteCounter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -622,6 +628,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Notice.mutate(ctx, m)
 	case *PendingStopMutation:
 		return c.PendingStop.mutate(ctx, m)
+	case *PreparationMutation:
+		return c.Preparation.mutate(ctx, m)
 	case *ReceiverMutation:
 		return c.Receiver.mutate(ctx, m)
 	case *RecipientMutation:
@@ -5715,6 +5723,139 @@ func (c *PendingStopClient) mutate(ctx context.Context, m *PendingStopMutation) 
 	}
 }
 
+// PreparationClient is a client for the Preparation schema.
+type PreparationClient struct {
+	config
+}
+
+// NewPreparationClient returns a client for the Preparation from the given config.
+func NewPreparationClient(c config) *PreparationClient {
+	return &PreparationClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `preparation.Hooks(f(g(h())))`.
+func (c *PreparationClient) Use(hooks ...Hook) {
+	c.hooks.Preparation = append(c.hooks.Preparation, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `preparation.Intercept(f(g(h())))`.
+func (c *PreparationClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Preparation = append(c.inters.Preparation, interceptors...)
+}
+
+// Create returns a builder for creating a Preparation entity.
+func (c *PreparationClient) Create() *PreparationCreate {
+	mutation := newPreparationMutation(c.config, OpCreate)
+	return &PreparationCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Preparation entities.
+func (c *PreparationClient) CreateBulk(builders ...*PreparationCreate) *PreparationCreateBulk {
+	return &PreparationCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *PreparationClient) MapCreateBulk(slice any, setFunc func(*PreparationCreate, int)) *PreparationCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &PreparationCreateBulk{err: fmt.Errorf("calling to PreparationClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*PreparationCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &PreparationCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Preparation.
+func (c *PreparationClient) Update() *PreparationUpdate {
+	mutation := newPreparationMutation(c.config, OpUpdate)
+	return &PreparationUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *PreparationClient) UpdateOne(_m *Preparation) *PreparationUpdateOne {
+	mutation := newPreparationMutation(c.config, OpUpdateOne, withPreparation(_m))
+	return &PreparationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *PreparationClient) UpdateOneID(id int64) *PreparationUpdateOne {
+	mutation := newPreparationMutation(c.config, OpUpdateOne, withPreparationID(id))
+	return &PreparationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Preparation.
+func (c *PreparationClient) Delete() *PreparationDelete {
+	mutation := newPreparationMutation(c.config, OpDelete)
+	return &PreparationDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *PreparationClient) DeleteOne(_m *Preparation) *PreparationDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *PreparationClient) DeleteOneID(id int64) *PreparationDeleteOne {
+	builder := c.Delete().Where(preparation.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &PreparationDeleteOne{builder}
+}
+
+// Query returns a query builder for Preparation.
+func (c *PreparationClient) Query() *PreparationQuery {
+	return &PreparationQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypePreparation},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Preparation entity by its id.
+func (c *PreparationClient) Get(ctx context.Context, id int64) (*Preparation, error) {
+	return c.Query().Where(preparation.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *PreparationClient) GetX(ctx context.Context, id int64) *Preparation {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *PreparationClient) Hooks() []Hook {
+	return c.hooks.Preparation
+}
+
+// Interceptors returns the client interceptors.
+func (c *PreparationClient) Interceptors() []Interceptor {
+	return c.inters.Preparation
+}
+
+func (c *PreparationClient) mutate(ctx context.Context, m *PreparationMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&PreparationCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&PreparationUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&PreparationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&PreparationDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Preparation mutation op: %q", m.Op())
+	}
+}
+
 // ReceiverClient is a client for the Receiver schema.
 type ReceiverClient struct {
 	config
@@ -8378,10 +8519,10 @@ type (
 		Day, Device, DeviceState, Erasure, Event, EventLog, Execution, FailingDuty,
 		GatewayStream, Hold, HoldBatch, HoldSelector, Job, JobRun, Lease, LimitPlace,
 		LimitStart, LimitWaiter, LimitWakeup, MailImage, MailSettings,
-		MissedOccurrence, Notice, PendingStop, Receiver, Recipient, Replica, Request,
-		Roster, RosterEntry, SignIn, SignInLink, StartLimit, Subscription, Tally,
-		TaskHandler, Transition, UsageRecord, Wakeup, Workflow, WorkflowSchedule,
-		WorkflowVersion, WriteCounter []ent.Hook
+		MissedOccurrence, Notice, PendingStop, Preparation, Receiver, Recipient,
+		Replica, Request, Roster, RosterEntry, SignIn, SignInLink, StartLimit,
+		Subscription, Tally, TaskHandler, Transition, UsageRecord, Wakeup, Workflow,
+		WorkflowSchedule, WorkflowVersion, WriteCounter []ent.Hook
 	}
 	inters struct {
 		APIKey, Adjustment, Alert, AlertItem, AlertReport, Approver, AuditEntry,
@@ -8389,9 +8530,9 @@ type (
 		Day, Device, DeviceState, Erasure, Event, EventLog, Execution, FailingDuty,
 		GatewayStream, Hold, HoldBatch, HoldSelector, Job, JobRun, Lease, LimitPlace,
 		LimitStart, LimitWaiter, LimitWakeup, MailImage, MailSettings,
-		MissedOccurrence, Notice, PendingStop, Receiver, Recipient, Replica, Request,
-		Roster, RosterEntry, SignIn, SignInLink, StartLimit, Subscription, Tally,
-		TaskHandler, Transition, UsageRecord, Wakeup, Workflow, WorkflowSchedule,
-		WorkflowVersion, WriteCounter []ent.Interceptor
+		MissedOccurrence, Notice, PendingStop, Preparation, Receiver, Recipient,
+		Replica, Request, Roster, RosterEntry, SignIn, SignInLink, StartLimit,
+		Subscription, Tally, TaskHandler, Transition, UsageRecord, Wakeup, Workflow,
+		WorkflowSchedule, WorkflowVersion, WriteCounter []ent.Interceptor
 	}
 )

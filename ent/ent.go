@@ -49,6 +49,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/pendingstop"
+	"github.com/dakik-dev/dakik/ent/preparation"
 	"github.com/dakik-dev/dakik/ent/receiver"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/replica"
@@ -165,6 +166,7 @@ func checkColumn(t, c string) error {
 			missedoccurrence.Table: missedoccurrence.ValidColumn,
 			notice.Table:           notice.ValidColumn,
 			pendingstop.Table:      pendingstop.ValidColumn,
+			preparation.Table:      preparation.ValidColumn,
 			receiver.Table:         receiver.ValidColumn,
 			recipient.Table:        recipient.ValidColumn,
 			replica.Table:          replica.ValidColumn,

@@ -34,6 +34,8 @@ type JobRun struct {
 	TraceID string `json:"trace_id,omitempty"`
 	// Origin holds the value of the "origin" field.
 	Origin jobrun.Origin `json:"origin,omitempty"`
+	// Set if it was stored ahead of its time. It is hidden while that row exists.
+	PreparationID int64 `json:"preparation_id,omitempty"`
 	// CommandType holds the value of the "command_type" field.
 	CommandType string `json:"command_type,omitempty"`
 	// CommandPayload holds the value of the "command_payload" field.
@@ -117,7 +119,7 @@ func (*JobRun) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case jobrun.FieldSafe, jobrun.FieldOutcomeUnknown:
 			values[i] = new(sql.NullBool)
-		case jobrun.FieldID, jobrun.FieldJobID, jobrun.FieldShard, jobrun.FieldPriority, jobrun.FieldAckTimeout, jobrun.FieldHoldID, jobrun.FieldAttempt, jobrun.FieldMissedCount:
+		case jobrun.FieldID, jobrun.FieldJobID, jobrun.FieldShard, jobrun.FieldPreparationID, jobrun.FieldPriority, jobrun.FieldAckTimeout, jobrun.FieldHoldID, jobrun.FieldAttempt, jobrun.FieldMissedCount:
 			values[i] = new(sql.NullInt64)
 		case jobrun.FieldDeviceID, jobrun.FieldIdempotencyKey, jobrun.FieldTraceID, jobrun.FieldOrigin, jobrun.FieldCommandType, jobrun.FieldTriggerType, jobrun.FieldStatus, jobrun.FieldErrorCode, jobrun.FieldErrorMessage:
 			values[i] = new(sql.NullString)
@@ -185,6 +187,12 @@ func (_m *JobRun) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field origin", values[i])
 			} else if value.Valid {
 				_m.Origin = jobrun.Origin(value.String)
+			}
+		case jobrun.FieldPreparationID:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field preparation_id", values[i])
+			} else if value.Valid {
+				_m.PreparationID = value.Int64
 			}
 		case jobrun.FieldCommandType:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -406,6 +414,9 @@ func (_m *JobRun) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("origin=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Origin))
+	builder.WriteString(", ")
+	builder.WriteString("preparation_id=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PreparationID))
 	builder.WriteString(", ")
 	builder.WriteString("command_type=")
 	builder.WriteString(_m.CommandType)

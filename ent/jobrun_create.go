@@ -67,6 +67,20 @@ func (_c *JobRunCreate) SetOrigin(v jobrun.Origin) *JobRunCreate {
 	return _c
 }
 
+// SetPreparationID sets the "preparation_id" field.
+func (_c *JobRunCreate) SetPreparationID(v int64) *JobRunCreate {
+	_c.mutation.SetPreparationID(v)
+	return _c
+}
+
+// SetNillablePreparationID sets the "preparation_id" field if the given value is not nil.
+func (_c *JobRunCreate) SetNillablePreparationID(v *int64) *JobRunCreate {
+	if v != nil {
+		_c.SetPreparationID(*v)
+	}
+	return _c
+}
+
 // SetCommandType sets the "command_type" field.
 func (_c *JobRunCreate) SetCommandType(v string) *JobRunCreate {
 	_c.mutation.SetCommandType(v)
@@ -495,6 +509,10 @@ func (_c *JobRunCreate) createSpec() (*JobRun, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Origin(); ok {
 		_spec.SetField(jobrun.FieldOrigin, field.TypeEnum, value)
 		_node.Origin = value
+	}
+	if value, ok := _c.mutation.PreparationID(); ok {
+		_spec.SetField(jobrun.FieldPreparationID, field.TypeInt64, value)
+		_node.PreparationID = value
 	}
 	if value, ok := _c.mutation.CommandType(); ok {
 		_spec.SetField(jobrun.FieldCommandType, field.TypeString, value)
@@ -974,6 +992,9 @@ func (u *JobRunUpsertOne) UpdateNewValues() *JobRunUpsertOne {
 		}
 		if _, exists := u.create.mutation.Origin(); exists {
 			s.SetIgnore(jobrun.FieldOrigin)
+		}
+		if _, exists := u.create.mutation.PreparationID(); exists {
+			s.SetIgnore(jobrun.FieldPreparationID)
 		}
 		if _, exists := u.create.mutation.CommandType(); exists {
 			s.SetIgnore(jobrun.FieldCommandType)
@@ -1552,6 +1573,9 @@ func (u *JobRunUpsertBulk) UpdateNewValues() *JobRunUpsertBulk {
 			}
 			if _, exists := b.mutation.Origin(); exists {
 				s.SetIgnore(jobrun.FieldOrigin)
+			}
+			if _, exists := b.mutation.PreparationID(); exists {
+				s.SetIgnore(jobrun.FieldPreparationID)
 			}
 			if _, exists := b.mutation.CommandType(); exists {
 				s.SetIgnore(jobrun.FieldCommandType)

@@ -401,6 +401,9 @@ func (_u *JobRunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if _u.mutation.PreparationIDCleared() {
+		_spec.ClearField(jobrun.FieldPreparationID, field.TypeInt64)
+	}
 	if _u.mutation.AdjustmentCleared() {
 		_spec.ClearField(jobrun.FieldAdjustment, field.TypeJSON)
 	}
@@ -919,6 +922,9 @@ func (_u *JobRunUpdateOne) sqlSave(ctx context.Context) (_node *JobRun, err erro
 				ps[i](selector)
 			}
 		}
+	}
+	if _u.mutation.PreparationIDCleared() {
+		_spec.ClearField(jobrun.FieldPreparationID, field.TypeInt64)
 	}
 	if _u.mutation.AdjustmentCleared() {
 		_spec.ClearField(jobrun.FieldAdjustment, field.TypeJSON)

@@ -50,6 +50,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/pendingstop"
 	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/ent/preparation"
 	"github.com/dakik-dev/dakik/ent/receiver"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/replica"
@@ -118,6 +119,7 @@ const (
 	TypeMissedOccurrence = "MissedOccurrence"
 	TypeNotice           = "Notice"
 	TypePendingStop      = "PendingStop"
+	TypePreparation      = "Preparation"
 	TypeReceiver         = "Receiver"
 	TypeRecipient        = "Recipient"
 	TypeReplica          = "Replica"
@@ -22629,6 +22631,8 @@ type JobRunMutation struct {
 	idempotency_key       *string
 	trace_id              *string
 	origin                *jobrun.Origin
+	preparation_id        *int64
+	addpreparation_id     *int64
 	command_type          *string
 	command_payload       *json.RawMessage
 	appendcommand_payload json.RawMessage
@@ -23036,6 +23040,76 @@ func (m *JobRunMutation) OldOrigin(ctx context.Context) (v jobrun.Origin, err er
 // ResetOrigin resets all changes to the "origin" field.
 func (m *JobRunMutation) ResetOrigin() {
 	m.origin = nil
+}
+
+// SetPreparationID sets the "preparation_id" field.
+func (m *JobRunMutation) SetPreparationID(i int64) {
+	m.preparation_id = &i
+	m.addpreparation_id = nil
+}
+
+// PreparationID returns the value of the "preparation_id" field in the mutation.
+func (m *JobRunMutation) PreparationID() (r int64, exists bool) {
+	v := m.preparation_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPreparationID returns the old "preparation_id" field's value of the JobRun entity.
+// If the JobRun object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobRunMutation) OldPreparationID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPreparationID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPreparationID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPreparationID: %w", err)
+	}
+	return oldValue.PreparationID, nil
+}
+
+// AddPreparationID adds i to the "preparation_id" field.
+func (m *JobRunMutation) AddPreparationID(i int64) {
+	if m.addpreparation_id != nil {
+		*m.addpreparation_id += i
+	} else {
+		m.addpreparation_id = &i
+	}
+}
+
+// AddedPreparationID returns the value that was added to the "preparation_id" field in this mutation.
+func (m *JobRunMutation) AddedPreparationID() (r int64, exists bool) {
+	v := m.addpreparation_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearPreparationID clears the value of the "preparation_id" field.
+func (m *JobRunMutation) ClearPreparationID() {
+	m.preparation_id = nil
+	m.addpreparation_id = nil
+	m.clearedFields[jobrun.FieldPreparationID] = struct{}{}
+}
+
+// PreparationIDCleared returns if the "preparation_id" field was cleared in this mutation.
+func (m *JobRunMutation) PreparationIDCleared() bool {
+	_, ok := m.clearedFields[jobrun.FieldPreparationID]
+	return ok
+}
+
+// ResetPreparationID resets all changes to the "preparation_id" field.
+func (m *JobRunMutation) ResetPreparationID() {
+	m.preparation_id = nil
+	m.addpreparation_id = nil
+	delete(m.clearedFields, jobrun.FieldPreparationID)
 }
 
 // SetCommandType sets the "command_type" field.
@@ -24238,7 +24312,7 @@ func (m *JobRunMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *JobRunMutation) Fields() []string {
-	fields := make([]string, 0, 31)
+	fields := make([]string, 0, 32)
 	if m.job != nil {
 		fields = append(fields, jobrun.FieldJobID)
 	}
@@ -24259,6 +24333,9 @@ func (m *JobRunMutation) Fields() []string {
 	}
 	if m.origin != nil {
 		fields = append(fields, jobrun.FieldOrigin)
+	}
+	if m.preparation_id != nil {
+		fields = append(fields, jobrun.FieldPreparationID)
 	}
 	if m.command_type != nil {
 		fields = append(fields, jobrun.FieldCommandType)
@@ -24354,6 +24431,8 @@ func (m *JobRunMutation) Field(name string) (ent.Value, bool) {
 		return m.TraceID()
 	case jobrun.FieldOrigin:
 		return m.Origin()
+	case jobrun.FieldPreparationID:
+		return m.PreparationID()
 	case jobrun.FieldCommandType:
 		return m.CommandType()
 	case jobrun.FieldCommandPayload:
@@ -24425,6 +24504,8 @@ func (m *JobRunMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldTraceID(ctx)
 	case jobrun.FieldOrigin:
 		return m.OldOrigin(ctx)
+	case jobrun.FieldPreparationID:
+		return m.OldPreparationID(ctx)
 	case jobrun.FieldCommandType:
 		return m.OldCommandType(ctx)
 	case jobrun.FieldCommandPayload:
@@ -24530,6 +24611,13 @@ func (m *JobRunMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetOrigin(v)
+		return nil
+	case jobrun.FieldPreparationID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPreparationID(v)
 		return nil
 	case jobrun.FieldCommandType:
 		v, ok := value.(string)
@@ -24710,6 +24798,9 @@ func (m *JobRunMutation) AddedFields() []string {
 	if m.addshard != nil {
 		fields = append(fields, jobrun.FieldShard)
 	}
+	if m.addpreparation_id != nil {
+		fields = append(fields, jobrun.FieldPreparationID)
+	}
 	if m.addpriority != nil {
 		fields = append(fields, jobrun.FieldPriority)
 	}
@@ -24735,6 +24826,8 @@ func (m *JobRunMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case jobrun.FieldShard:
 		return m.AddedShard()
+	case jobrun.FieldPreparationID:
+		return m.AddedPreparationID()
 	case jobrun.FieldPriority:
 		return m.AddedPriority()
 	case jobrun.FieldAckTimeout:
@@ -24760,6 +24853,13 @@ func (m *JobRunMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddShard(v)
+		return nil
+	case jobrun.FieldPreparationID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPreparationID(v)
 		return nil
 	case jobrun.FieldPriority:
 		v, ok := value.(int32)
@@ -24804,6 +24904,9 @@ func (m *JobRunMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *JobRunMutation) ClearedFields() []string {
 	var fields []string
+	if m.FieldCleared(jobrun.FieldPreparationID) {
+		fields = append(fields, jobrun.FieldPreparationID)
+	}
 	if m.FieldCleared(jobrun.FieldAdjustment) {
 		fields = append(fields, jobrun.FieldAdjustment)
 	}
@@ -24851,6 +24954,9 @@ func (m *JobRunMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *JobRunMutation) ClearField(name string) error {
 	switch name {
+	case jobrun.FieldPreparationID:
+		m.ClearPreparationID()
+		return nil
 	case jobrun.FieldAdjustment:
 		m.ClearAdjustment()
 		return nil
@@ -24912,6 +25018,9 @@ func (m *JobRunMutation) ResetField(name string) error {
 		return nil
 	case jobrun.FieldOrigin:
 		m.ResetOrigin()
+		return nil
+	case jobrun.FieldPreparationID:
+		m.ResetPreparationID()
 		return nil
 	case jobrun.FieldCommandType:
 		m.ResetCommandType()
@@ -32291,6 +32400,650 @@ func (m *PendingStopMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *PendingStopMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown PendingStop edge %s", name)
+}
+
+// PreparationMutation represents an operation that mutates the Preparation nodes in the graph.
+type PreparationMutation struct {
+	config
+	op              Op
+	typ             string
+	id              *int64
+	shard           *int16
+	addshard        *int16
+	instant         *time.Time
+	first_run_id    *int64
+	addfirst_run_id *int64
+	last_run_id     *int64
+	addlast_run_id  *int64
+	incomplete      *bool
+	clearedFields   map[string]struct{}
+	done            bool
+	oldValue        func(context.Context) (*Preparation, error)
+	predicates      []predicate.Preparation
+}
+
+var _ ent.Mutation = (*PreparationMutation)(nil)
+
+// preparationOption allows management of the mutation configuration using functional options.
+type preparationOption func(*PreparationMutation)
+
+// newPreparationMutation creates new mutation for the Preparation entity.
+func newPreparationMutation(c config, op Op, opts ...preparationOption) *PreparationMutation {
+	m := &PreparationMutation{
+		config:        c,
+		op:            op,
+		typ:           TypePreparation,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withPreparationID sets the ID field of the mutation.
+func withPreparationID(id int64) preparationOption {
+	return func(m *PreparationMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Preparation
+		)
+		m.oldValue = func(ctx context.Context) (*Preparation, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Preparation.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withPreparation sets the old Preparation of the mutation.
+func withPreparation(node *Preparation) preparationOption {
+	return func(m *PreparationMutation) {
+		m.oldValue = func(context.Context) (*Preparation, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m PreparationMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m PreparationMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *PreparationMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *PreparationMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Preparation.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetShard sets the "shard" field.
+func (m *PreparationMutation) SetShard(i int16) {
+	m.shard = &i
+	m.addshard = nil
+}
+
+// Shard returns the value of the "shard" field in the mutation.
+func (m *PreparationMutation) Shard() (r int16, exists bool) {
+	v := m.shard
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldShard returns the old "shard" field's value of the Preparation entity.
+// If the Preparation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PreparationMutation) OldShard(ctx context.Context) (v int16, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldShard is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldShard requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldShard: %w", err)
+	}
+	return oldValue.Shard, nil
+}
+
+// AddShard adds i to the "shard" field.
+func (m *PreparationMutation) AddShard(i int16) {
+	if m.addshard != nil {
+		*m.addshard += i
+	} else {
+		m.addshard = &i
+	}
+}
+
+// AddedShard returns the value that was added to the "shard" field in this mutation.
+func (m *PreparationMutation) AddedShard() (r int16, exists bool) {
+	v := m.addshard
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetShard resets all changes to the "shard" field.
+func (m *PreparationMutation) ResetShard() {
+	m.shard = nil
+	m.addshard = nil
+}
+
+// SetInstant sets the "instant" field.
+func (m *PreparationMutation) SetInstant(t time.Time) {
+	m.instant = &t
+}
+
+// Instant returns the value of the "instant" field in the mutation.
+func (m *PreparationMutation) Instant() (r time.Time, exists bool) {
+	v := m.instant
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldInstant returns the old "instant" field's value of the Preparation entity.
+// If the Preparation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PreparationMutation) OldInstant(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldInstant is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldInstant requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldInstant: %w", err)
+	}
+	return oldValue.Instant, nil
+}
+
+// ResetInstant resets all changes to the "instant" field.
+func (m *PreparationMutation) ResetInstant() {
+	m.instant = nil
+}
+
+// SetFirstRunID sets the "first_run_id" field.
+func (m *PreparationMutation) SetFirstRunID(i int64) {
+	m.first_run_id = &i
+	m.addfirst_run_id = nil
+}
+
+// FirstRunID returns the value of the "first_run_id" field in the mutation.
+func (m *PreparationMutation) FirstRunID() (r int64, exists bool) {
+	v := m.first_run_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFirstRunID returns the old "first_run_id" field's value of the Preparation entity.
+// If the Preparation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PreparationMutation) OldFirstRunID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFirstRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFirstRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFirstRunID: %w", err)
+	}
+	return oldValue.FirstRunID, nil
+}
+
+// AddFirstRunID adds i to the "first_run_id" field.
+func (m *PreparationMutation) AddFirstRunID(i int64) {
+	if m.addfirst_run_id != nil {
+		*m.addfirst_run_id += i
+	} else {
+		m.addfirst_run_id = &i
+	}
+}
+
+// AddedFirstRunID returns the value that was added to the "first_run_id" field in this mutation.
+func (m *PreparationMutation) AddedFirstRunID() (r int64, exists bool) {
+	v := m.addfirst_run_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFirstRunID resets all changes to the "first_run_id" field.
+func (m *PreparationMutation) ResetFirstRunID() {
+	m.first_run_id = nil
+	m.addfirst_run_id = nil
+}
+
+// SetLastRunID sets the "last_run_id" field.
+func (m *PreparationMutation) SetLastRunID(i int64) {
+	m.last_run_id = &i
+	m.addlast_run_id = nil
+}
+
+// LastRunID returns the value of the "last_run_id" field in the mutation.
+func (m *PreparationMutation) LastRunID() (r int64, exists bool) {
+	v := m.last_run_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastRunID returns the old "last_run_id" field's value of the Preparation entity.
+// If the Preparation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PreparationMutation) OldLastRunID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastRunID: %w", err)
+	}
+	return oldValue.LastRunID, nil
+}
+
+// AddLastRunID adds i to the "last_run_id" field.
+func (m *PreparationMutation) AddLastRunID(i int64) {
+	if m.addlast_run_id != nil {
+		*m.addlast_run_id += i
+	} else {
+		m.addlast_run_id = &i
+	}
+}
+
+// AddedLastRunID returns the value that was added to the "last_run_id" field in this mutation.
+func (m *PreparationMutation) AddedLastRunID() (r int64, exists bool) {
+	v := m.addlast_run_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLastRunID resets all changes to the "last_run_id" field.
+func (m *PreparationMutation) ResetLastRunID() {
+	m.last_run_id = nil
+	m.addlast_run_id = nil
+}
+
+// SetIncomplete sets the "incomplete" field.
+func (m *PreparationMutation) SetIncomplete(b bool) {
+	m.incomplete = &b
+}
+
+// Incomplete returns the value of the "incomplete" field in the mutation.
+func (m *PreparationMutation) Incomplete() (r bool, exists bool) {
+	v := m.incomplete
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIncomplete returns the old "incomplete" field's value of the Preparation entity.
+// If the Preparation object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PreparationMutation) OldIncomplete(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIncomplete is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIncomplete requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIncomplete: %w", err)
+	}
+	return oldValue.Incomplete, nil
+}
+
+// ResetIncomplete resets all changes to the "incomplete" field.
+func (m *PreparationMutation) ResetIncomplete() {
+	m.incomplete = nil
+}
+
+// Where appends a list predicates to the PreparationMutation builder.
+func (m *PreparationMutation) Where(ps ...predicate.Preparation) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the PreparationMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *PreparationMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Preparation, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *PreparationMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *PreparationMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Preparation).
+func (m *PreparationMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *PreparationMutation) Fields() []string {
+	fields := make([]string, 0, 5)
+	if m.shard != nil {
+		fields = append(fields, preparation.FieldShard)
+	}
+	if m.instant != nil {
+		fields = append(fields, preparation.FieldInstant)
+	}
+	if m.first_run_id != nil {
+		fields = append(fields, preparation.FieldFirstRunID)
+	}
+	if m.last_run_id != nil {
+		fields = append(fields, preparation.FieldLastRunID)
+	}
+	if m.incomplete != nil {
+		fields = append(fields, preparation.FieldIncomplete)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *PreparationMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case preparation.FieldShard:
+		return m.Shard()
+	case preparation.FieldInstant:
+		return m.Instant()
+	case preparation.FieldFirstRunID:
+		return m.FirstRunID()
+	case preparation.FieldLastRunID:
+		return m.LastRunID()
+	case preparation.FieldIncomplete:
+		return m.Incomplete()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *PreparationMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case preparation.FieldShard:
+		return m.OldShard(ctx)
+	case preparation.FieldInstant:
+		return m.OldInstant(ctx)
+	case preparation.FieldFirstRunID:
+		return m.OldFirstRunID(ctx)
+	case preparation.FieldLastRunID:
+		return m.OldLastRunID(ctx)
+	case preparation.FieldIncomplete:
+		return m.OldIncomplete(ctx)
+	}
+	return nil, fmt.Errorf("unknown Preparation field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PreparationMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case preparation.FieldShard:
+		v, ok := value.(int16)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetShard(v)
+		return nil
+	case preparation.FieldInstant:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetInstant(v)
+		return nil
+	case preparation.FieldFirstRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFirstRunID(v)
+		return nil
+	case preparation.FieldLastRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastRunID(v)
+		return nil
+	case preparation.FieldIncomplete:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIncomplete(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Preparation field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *PreparationMutation) AddedFields() []string {
+	var fields []string
+	if m.addshard != nil {
+		fields = append(fields, preparation.FieldShard)
+	}
+	if m.addfirst_run_id != nil {
+		fields = append(fields, preparation.FieldFirstRunID)
+	}
+	if m.addlast_run_id != nil {
+		fields = append(fields, preparation.FieldLastRunID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *PreparationMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case preparation.FieldShard:
+		return m.AddedShard()
+	case preparation.FieldFirstRunID:
+		return m.AddedFirstRunID()
+	case preparation.FieldLastRunID:
+		return m.AddedLastRunID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PreparationMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case preparation.FieldShard:
+		v, ok := value.(int16)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddShard(v)
+		return nil
+	case preparation.FieldFirstRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFirstRunID(v)
+		return nil
+	case preparation.FieldLastRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLastRunID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Preparation numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *PreparationMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *PreparationMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *PreparationMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Preparation nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *PreparationMutation) ResetField(name string) error {
+	switch name {
+	case preparation.FieldShard:
+		m.ResetShard()
+		return nil
+	case preparation.FieldInstant:
+		m.ResetInstant()
+		return nil
+	case preparation.FieldFirstRunID:
+		m.ResetFirstRunID()
+		return nil
+	case preparation.FieldLastRunID:
+		m.ResetLastRunID()
+		return nil
+	case preparation.FieldIncomplete:
+		m.ResetIncomplete()
+		return nil
+	}
+	return fmt.Errorf("unknown Preparation field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *PreparationMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *PreparationMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *PreparationMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *PreparationMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *PreparationMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *PreparationMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *PreparationMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Preparation unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *PreparationMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Preparation edge %s", name)
 }
 
 // ReceiverMutation represents an operation that mutates the Receiver nodes in the graph.

@@ -86,6 +86,8 @@ type Tx struct {
 	Notice *NoticeClient
 	// PendingStop is the client for interacting with the PendingStop builders.
 	PendingStop *PendingStopClient
+	// Preparation is the client for interacting with the Preparation builders.
+	Preparation *PreparationClient
 	// Receiver is the client for interacting with the Receiver builders.
 	Receiver *ReceiverClient
 	// Recipient is the client for interacting with the Recipient builders.
@@ -292,6 +294,7 @@ func (tx *Tx) init() {
 	tx.MissedOccurrence = NewMissedOccurrenceClient(tx.config)
 	tx.Notice = NewNoticeClient(tx.config)
 	tx.PendingStop = NewPendingStopClient(tx.config)
+	tx.Preparation = NewPreparationClient(tx.config)
 	tx.Receiver = NewReceiverClient(tx.config)
 	tx.Recipient = NewRecipientClient(tx.config)
 	tx.Replica = NewReplicaClient(tx.config)

@@ -453,6 +453,18 @@ func (f PendingStopFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value,
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PendingStopMutation", m)
 }
 
+// The PreparationFunc type is an adapter to allow the use of ordinary
+// function as Preparation mutator.
+type PreparationFunc func(context.Context, *ent.PreparationMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f PreparationFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.PreparationMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PreparationMutation", m)
+}
+
 // The ReceiverFunc type is an adapter to allow the use of ordinary
 // function as Receiver mutator.
 type ReceiverFunc func(context.Context, *ent.ReceiverMutation) (ent.Value, error)

@@ -28,6 +28,8 @@ const (
 	FieldTraceID = "trace_id"
 	// FieldOrigin holds the string denoting the origin field in the database.
 	FieldOrigin = "origin"
+	// FieldPreparationID holds the string denoting the preparation_id field in the database.
+	FieldPreparationID = "preparation_id"
 	// FieldCommandType holds the string denoting the command_type field in the database.
 	FieldCommandType = "command_type"
 	// FieldCommandPayload holds the string denoting the command_payload field in the database.
@@ -99,6 +101,7 @@ var Columns = []string{
 	FieldIdempotencyKey,
 	FieldTraceID,
 	FieldOrigin,
+	FieldPreparationID,
 	FieldCommandType,
 	FieldCommandPayload,
 	FieldAdjustment,
@@ -259,6 +262,11 @@ func ByTraceID(opts ...sql.OrderTermOption) OrderOption {
 // ByOrigin orders the results by the origin field.
 func ByOrigin(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldOrigin, opts...).ToFunc()
+}
+
+// ByPreparationID orders the results by the preparation_id field.
+func ByPreparationID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPreparationID, opts...).ToFunc()
 }
 
 // ByCommandType orders the results by the command_type field.

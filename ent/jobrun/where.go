@@ -85,6 +85,11 @@ func TraceID(v string) predicate.JobRun {
 	return predicate.JobRun(sql.FieldEQ(FieldTraceID, v))
 }
 
+// PreparationID applies equality check predicate on the "preparation_id" field. It's identical to PreparationIDEQ.
+func PreparationID(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldEQ(FieldPreparationID, v))
+}
+
 // CommandType applies equality check predicate on the "command_type" field. It's identical to CommandTypeEQ.
 func CommandType(v string) predicate.JobRun {
 	return predicate.JobRun(sql.FieldEQ(FieldCommandType, v))
@@ -484,6 +489,56 @@ func OriginIn(vs ...Origin) predicate.JobRun {
 // OriginNotIn applies the NotIn predicate on the "origin" field.
 func OriginNotIn(vs ...Origin) predicate.JobRun {
 	return predicate.JobRun(sql.FieldNotIn(FieldOrigin, vs...))
+}
+
+// PreparationIDEQ applies the EQ predicate on the "preparation_id" field.
+func PreparationIDEQ(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldEQ(FieldPreparationID, v))
+}
+
+// PreparationIDNEQ applies the NEQ predicate on the "preparation_id" field.
+func PreparationIDNEQ(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldNEQ(FieldPreparationID, v))
+}
+
+// PreparationIDIn applies the In predicate on the "preparation_id" field.
+func PreparationIDIn(vs ...int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldIn(FieldPreparationID, vs...))
+}
+
+// PreparationIDNotIn applies the NotIn predicate on the "preparation_id" field.
+func PreparationIDNotIn(vs ...int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldNotIn(FieldPreparationID, vs...))
+}
+
+// PreparationIDGT applies the GT predicate on the "preparation_id" field.
+func PreparationIDGT(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldGT(FieldPreparationID, v))
+}
+
+// PreparationIDGTE applies the GTE predicate on the "preparation_id" field.
+func PreparationIDGTE(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldGTE(FieldPreparationID, v))
+}
+
+// PreparationIDLT applies the LT predicate on the "preparation_id" field.
+func PreparationIDLT(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldLT(FieldPreparationID, v))
+}
+
+// PreparationIDLTE applies the LTE predicate on the "preparation_id" field.
+func PreparationIDLTE(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldLTE(FieldPreparationID, v))
+}
+
+// PreparationIDIsNil applies the IsNil predicate on the "preparation_id" field.
+func PreparationIDIsNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldIsNull(FieldPreparationID))
+}
+
+// PreparationIDNotNil applies the NotNil predicate on the "preparation_id" field.
+func PreparationIDNotNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldNotNull(FieldPreparationID))
 }
 
 // CommandTypeEQ applies the EQ predicate on the "command_type" field.

@@ -751,6 +751,7 @@ var (
 		{Name: "idempotency_key", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(128)"}},
 		{Name: "trace_id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
 		{Name: "origin", Type: field.TypeEnum, Enums: []string{"scheduled", "manual"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "preparation_id", Type: field.TypeInt64, Nullable: true},
 		{Name: "command_type", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
 		{Name: "command_payload", Type: field.TypeJSON},
 		{Name: "adjustment", Type: field.TypeJSON, Nullable: true},
@@ -785,7 +786,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "automation_job_runs_automation_jobs_runs",
-				Columns:    []*schema.Column{AutomationJobRunsColumns[31]},
+				Columns:    []*schema.Column{AutomationJobRunsColumns[32]},
 				RefColumns: []*schema.Column{AutomationJobsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -794,7 +795,7 @@ var (
 			{
 				Name:    "automation_job_runs_one_per_key",
 				Unique:  true,
-				Columns: []*schema.Column{AutomationJobRunsColumns[31], AutomationJobRunsColumns[3]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[32], AutomationJobRunsColumns[3]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(job_id IS NOT NULL)",
 				},
@@ -810,10 +811,10 @@ var (
 			{
 				Name:    "automation_job_runs_queue",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobRunsColumns[1], AutomationJobRunsColumns[6], AutomationJobRunsColumns[10], AutomationJobRunsColumns[13], AutomationJobRunsColumns[3], AutomationJobRunsColumns[31]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[1], AutomationJobRunsColumns[6], AutomationJobRunsColumns[11], AutomationJobRunsColumns[14], AutomationJobRunsColumns[3], AutomationJobRunsColumns[32]},
 				Annotation: &entsql.IndexAnnotation{
 					DescColumns: map[string]bool{
-						AutomationJobRunsColumns[13].Name: true,
+						AutomationJobRunsColumns[14].Name: true,
 					},
 					Where: "((status)::text = 'queued'::text)",
 				},
@@ -821,7 +822,7 @@ var (
 			{
 				Name:    "automation_job_runs_unconfirmed",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobRunsColumns[17], AutomationJobRunsColumns[1]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[18], AutomationJobRunsColumns[1]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((hold_id IS NOT NULL) AND safe AND ((status)::text <> 'acked'::text))",
 				},
@@ -829,7 +830,7 @@ var (
 			{
 				Name:    "automation_job_runs_wake",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobRunsColumns[2], AutomationJobRunsColumns[24]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[2], AutomationJobRunsColumns[25]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(wake_at IS NOT NULL)",
 				},
@@ -1069,6 +1070,21 @@ var (
 		Name:       "automation_pending_stops",
 		Columns:    AutomationPendingStopsColumns,
 		PrimaryKey: []*schema.Column{AutomationPendingStopsColumns[0]},
+	}
+	// AutomationPreparationsColumns holds the columns for the "automation_preparations" table.
+	AutomationPreparationsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "shard", Type: field.TypeInt16},
+		{Name: "instant", Type: field.TypeTime},
+		{Name: "first_run_id", Type: field.TypeInt64, Default: 0},
+		{Name: "last_run_id", Type: field.TypeInt64, Default: 0},
+		{Name: "incomplete", Type: field.TypeBool, Default: false},
+	}
+	// AutomationPreparationsTable holds the schema information for the "automation_preparations" table.
+	AutomationPreparationsTable = &schema.Table{
+		Name:       "automation_preparations",
+		Columns:    AutomationPreparationsColumns,
+		PrimaryKey: []*schema.Column{AutomationPreparationsColumns[0]},
 	}
 	// SubscriptionReceiversColumns holds the columns for the "subscription_receivers" table.
 	SubscriptionReceiversColumns = []*schema.Column{
@@ -1585,6 +1601,7 @@ var (
 		WorkflowMissedOccurrencesTable,
 		NotificationNoticesTable,
 		AutomationPendingStopsTable,
+		AutomationPreparationsTable,
 		SubscriptionReceiversTable,
 		NotificationRecipientsTable,
 		ReplicasTable,
@@ -1772,6 +1789,9 @@ func init() {
 	}
 	AutomationPendingStopsTable.Annotation = &entsql.Annotation{
 		Table: "automation_pending_stops",
+	}
+	AutomationPreparationsTable.Annotation = &entsql.Annotation{
+		Table: "automation_preparations",
 	}
 	SubscriptionReceiversTable.ForeignKeys[0].RefTable = SubscriptionsTable
 	SubscriptionReceiversTable.Annotation = &entsql.Annotation{

@@ -117,6 +117,9 @@ type Notice func(*sql.Selector)
 // PendingStop is the predicate function for pendingstop builders.
 type PendingStop func(*sql.Selector)
 
+// Preparation is the predicate function for preparation builders.
+type Preparation func(*sql.Selector)
+
 // Receiver is the predicate function for receiver builders.
 type Receiver func(*sql.Selector)
 

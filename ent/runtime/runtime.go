@@ -19,6 +19,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/preparation"
 	"github.com/dakik-dev/dakik/ent/receiver"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/roster"
@@ -219,23 +220,37 @@ func init() {
 	jobrunFields := schema.JobRun{}.Fields()
 	_ = jobrunFields
 	// jobrunDescSafe is the schema descriptor for safe field.
-	jobrunDescSafe := jobrunFields[13].Descriptor()
+	jobrunDescSafe := jobrunFields[14].Descriptor()
 	// jobrun.DefaultSafe holds the default value on creation for the safe field.
 	jobrun.DefaultSafe = jobrunDescSafe.Default.(bool)
 	// jobrunDescAttempt is the schema descriptor for attempt field.
-	jobrunDescAttempt := jobrunFields[20].Descriptor()
+	jobrunDescAttempt := jobrunFields[21].Descriptor()
 	// jobrun.DefaultAttempt holds the default value on creation for the attempt field.
 	jobrun.DefaultAttempt = jobrunDescAttempt.Default.(int32)
 	// jobrunDescOutcomeUnknown is the schema descriptor for outcome_unknown field.
-	jobrunDescOutcomeUnknown := jobrunFields[27].Descriptor()
+	jobrunDescOutcomeUnknown := jobrunFields[28].Descriptor()
 	// jobrun.DefaultOutcomeUnknown holds the default value on creation for the outcome_unknown field.
 	jobrun.DefaultOutcomeUnknown = jobrunDescOutcomeUnknown.Default.(bool)
 	// jobrunDescMissedCount is the schema descriptor for missed_count field.
-	jobrunDescMissedCount := jobrunFields[28].Descriptor()
+	jobrunDescMissedCount := jobrunFields[29].Descriptor()
 	// jobrun.DefaultMissedCount holds the default value on creation for the missed_count field.
 	jobrun.DefaultMissedCount = jobrunDescMissedCount.Default.(int64)
 	mailsettingsHooks := schema.MailSettings{}.Hooks()
 	mailsettings.Hooks[0] = mailsettingsHooks[0]
+	preparationFields := schema.Preparation{}.Fields()
+	_ = preparationFields
+	// preparationDescFirstRunID is the schema descriptor for first_run_id field.
+	preparationDescFirstRunID := preparationFields[2].Descriptor()
+	// preparation.DefaultFirstRunID holds the default value on creation for the first_run_id field.
+	preparation.DefaultFirstRunID = preparationDescFirstRunID.Default.(int64)
+	// preparationDescLastRunID is the schema descriptor for last_run_id field.
+	preparationDescLastRunID := preparationFields[3].Descriptor()
+	// preparation.DefaultLastRunID holds the default value on creation for the last_run_id field.
+	preparation.DefaultLastRunID = preparationDescLastRunID.Default.(int64)
+	// preparationDescIncomplete is the schema descriptor for incomplete field.
+	preparationDescIncomplete := preparationFields[4].Descriptor()
+	// preparation.DefaultIncomplete holds the default value on creation for the incomplete field.
+	preparation.DefaultIncomplete = preparationDescIncomplete.Default.(bool)
 	receiverFields := schema.Receiver{}.Fields()
 	_ = receiverFields
 	// receiverDescError is the schema descriptor for error field.

@@ -9,7 +9,8 @@ import (
 )
 
 // Event is a pack of consecutive entries of the event log. Its id is the position of the last, taken from the
-// EventLog row. The migration stores its body uncompressed, since compressing would hold that row's lock for longer.
+// EventLog row, or negative until it is published. The migration stores its body uncompressed, since compressing would hold
+// that row's lock for longer.
 type Event struct{ ent.Schema }
 
 // Fields of an event.

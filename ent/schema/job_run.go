@@ -38,6 +38,7 @@ func (JobRun) Fields() []ent.Field {
 		field.String("idempotency_key").SchemaType(varchar(128)).Immutable(),
 		field.String("trace_id").SchemaType(varchar(32)).Immutable(),
 		field.Enum("origin").Values(origins...).SchemaType(varchar(16)).Immutable(),
+		field.Int64("preparation_id").Optional().Immutable().Comment("Set if it was stored ahead of its time. It is hidden while that row exists."),
 
 		field.String("command_type").SchemaType(varchar(32)).Immutable(),
 		field.JSON("command_payload", json.RawMessage{}).Immutable(),

@@ -39,6 +39,8 @@ type Config struct {
 	SignIn    SignIn
 
 	Brokers []broker.Broker
+	// MinBurst lets a test prepare fewer jobs than make a burst. Zero is the default.
+	MinBurst int
 
 	Mail notification.Setup
 	// OptOutLinks says that greetings link to PublicURL, which a Process does only if it was given one.

@@ -21,6 +21,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 	defer r.Subscriptions.Wait()
 
 	loops := []scheduler.Loop{
+		{Name: "prepare", Pass: r.Automation.Prepare},
 		{Name: "workflow-timers", Topics: []string{workflow.TimerTopic}, Pass: r.Workflow.FireTimers},
 		{Name: "workflow-schedules", Topics: []string{workflow.ScheduleTopic}, Pass: r.Workflow.StartScheduled},
 		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, automation.ManualEndTopic}, Pass: r.Workflow.ProcessCommands},

@@ -68,7 +68,7 @@ func New(config Config) *Replica {
 	r.Authenticator = auth.NewAuthenticator(r.Keys, r.provider, config.SignIn.Lifetime)
 	r.Automation = automation.New(automation.Config{
 		DB: config.DB, Events: r.events, Listener: r.listener,
-		Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
+		Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics, MinBurst: config.MinBurst,
 	})
 	r.Brokers = broker.New(broker.Config{
 		Brokers: config.Brokers, DB: config.DB, Events: r.events, Automation: r.Automation,

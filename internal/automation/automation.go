@@ -11,13 +11,15 @@
 //   - holdfile: the events of iCalendar files.
 //   - usage: the hours and the outputs of activities.
 //   - dispatch: the leader's pass, results, and every other change to a run.
+//   - prepare: the work of a burst, done before its instant.
 //   - slo: the metrics and the targets.
 //   - store: the SQL and the locks.
 //
-// Those above dispatch need no database. Imports run from here through dispatch and slo to store.
+// Those above dispatch need no database. Imports run from here through dispatch, prepare and slo to store.
 package automation
 
 import (
+	"cmp"
 	"log/slog"
 	"time"
 
@@ -25,6 +27,7 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation/dispatch"
+	"github.com/dakik-dev/dakik/internal/automation/prepare"
 	"github.com/dakik-dev/dakik/internal/automation/slo"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/clock"
@@ -40,6 +43,8 @@ type Config struct {
 	Clock    clock.Clock
 	Logger   *slog.Logger
 	Metrics  prometheus.Registerer
+	// MinBurst is the fewest jobs due at one instant that are prepared. Zero is the default.
+	MinBurst int
 }
 
 // Service is the domain. Its methods that take a request expect it to have passed its protovalidate rules.
@@ -79,6 +84,7 @@ func New(config Config) *Service {
 
 	s.dispatcher = dispatch.New(dispatch.Config{
 		DB: s.db, Events: s.events, Clock: s.clock, Logger: config.Logger, Catalogs: s.catalogs, Metrics: s.metrics,
+		MinBurst: cmp.Or(config.MinBurst, prepare.MinBurst),
 	})
 
 	return s

@@ -37,30 +37,13 @@ func TestAnOperatorsStopDoesNotWaitForTheRestOfABurst(t *testing.T) {
 	f.dueBurst()
 
 	f.pass()
-	require.True(t, f.Replica.Automation.DefersResults())
 
 	start := f.receive(f.gateway, store.BatchSize)[0]
 	stop := f.send(fmt.Sprintf(`"device_id": %q, "command_type": "PUMP_STOP"`, start.GetDeviceId()))
 
 	f.pass()
-	require.False(t, f.Replica.Automation.DefersResults())
 
 	f.ack(start)
 	f.pass()
 	f.requireState(stop.GetId(), "sent")
-}
-
-// A gateway or a broker hands in one batch of results at a time, so this one would time out behind the burst's.
-func TestNoResultIsDeferredWhileAnAttemptWithAShortTimeoutIsInFlight(t *testing.T) {
-	f := newFixture(t)
-	idle := f.dueBurst()
-
-	f.pass()
-	require.True(t, f.Replica.Automation.DefersResults())
-
-	brief := f.send(fmt.Sprintf(`"device_id": %q, "command_type": "PUMP_STOP", "ack_timeout": "3s"`, idle))
-
-	f.pass()
-	f.requireState(brief.GetId(), "sent")
-	require.False(t, f.Replica.Automation.DefersResults())
 }

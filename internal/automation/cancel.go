@@ -9,6 +9,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -18,9 +19,14 @@ func (s *Service) CancelRun(ctx context.Context, request *automationv1.CancelRun
 		return nil, err
 	}
 
-	row, err := s.db.JobRun.Get(ctx, request.GetId())
+	stored, err := store.LoadRuns(ctx, s.db, []int64{request.GetId()})
 	if err != nil {
-		return nil, postgres.IfNotFound(err, "run", request.GetId())
+		return nil, err
+	}
+
+	row := stored[request.GetId()]
+	if row == nil {
+		return nil, apierror.NotFound("run", request.GetId())
 	}
 
 	response := &automationv1.CancelRunResponse{}
@@ -46,5 +52,5 @@ func (s *Service) CancelRun(ctx context.Context, request *automationv1.CancelRun
 			audit.Change{Resource: audit.Resource("runs", r.ID), Before: before, After: response.GetRun()})
 	}
 
-	return response, s.dispatcher.ChangeRuns(ctx, row.Shard, []int64{row.ID}, cancel)
+	return response, s.dispatcher.ChangeRuns(ctx, store.ShardOf(row.DeviceID), []int64{row.ID}, cancel)
 }

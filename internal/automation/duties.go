@@ -26,6 +26,12 @@ func (s *Service) Dispatch(ctx context.Context, shard int16) (time.Time, error) 
 	return s.dispatcher.Pass(ctx, shard)
 }
 
+// Prepare does a batch of a coming burst ahead of its time. It returns when to call it again, or zero if no burst is near.
+// Only the leader calls it, and calls must not overlap.
+func (s *Service) Prepare(ctx context.Context) (time.Time, error) {
+	return s.dispatcher.Prepare(ctx)
+}
+
 // Purge deletes the runs and holds that ended before cutoff, and then what was kept only for their sake.
 // An open run is never purged, nor a figure that Targets still shows.
 func (s *Service) Purge(ctx context.Context, cutoff time.Time) error {

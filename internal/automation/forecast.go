@@ -196,6 +196,10 @@ func (s *Service) readForForecast(ctx context.Context, tx *postgres.Tx, query *f
 		return nil, err
 	}
 
+	if state.NextHasRun, err = store.NextHaveRuns(ctx, tx, state.Jobs, state.Now); err != nil {
+		return nil, err
+	}
+
 	limited := list.Filter(state.Jobs, func(job *jobdef.Job) bool { return len(devices[job.DeviceID].Limits) > 0 })
 	if state.Previous, err = store.LatestWaits(ctx, tx, limited, state.Now); err != nil {
 		return nil, err

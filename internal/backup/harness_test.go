@@ -73,6 +73,7 @@ func newHarness(t *testing.T) *harness {
 
 	s.adjust = func(config *app.Config) {
 		config.Name, config.Brokers = "test", []broker.Broker{unusedBroker{}}
+		config.MinBurst = 1
 		config.PublicURL, config.OptOutLinks = "http://dakik.example", true
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "ik@example.org"}, SendTimeout: time.Minute, Staff: source}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -50,7 +51,7 @@ func write(ctx context.Context, db *postgres.DB, out io.Writer, manifest Manifes
 				return err
 			}
 
-			copied, err := tx.Conn().PgConn().CopyTo(ctx, file, "COPY "+table.sql()+" TO STDOUT")
+			copied, err := tx.Conn().PgConn().CopyTo(ctx, file, "COPY "+manifest.rowsOf(table)+" TO STDOUT")
 			if err != nil {
 				return fmt.Errorf("copy %s: %w", table.Name, err)
 			}
@@ -74,6 +75,22 @@ func write(ctx context.Context, db *postgres.DB, out io.Writer, manifest Manifes
 	}
 
 	return manifest, archive.Close()
+}
+
+// published selects, by table, the rows that are not the preparation of a coming burst. That has not happened, and is worked out again.
+var published = map[string]string{
+	"automation_preparations": "false",
+	"automation_job_runs":     "preparation_id IS NULL OR preparation_id NOT IN (SELECT id FROM automation_preparations)",
+	"events":                  "position > 0",
+}
+
+func (m Manifest) rowsOf(table Table) string {
+	condition, found := published[table.Name]
+	if !found || !slices.Contains(namesOf(m.Tables), "automation_preparations") {
+		return table.sql()
+	}
+
+	return "(SELECT " + quote(table.Columns...) + " FROM " + quote(table.Name) + " WHERE " + condition + ")"
 }
 
 func (m *Manifest) describe(ctx context.Context, tx pgx.Tx, allowedMarkers []postgres.Marker) (err error) {

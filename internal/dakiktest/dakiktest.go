@@ -187,15 +187,28 @@ func (s *Server) Dispatch() {
 	s.tb.Helper()
 
 	for shard := range int16(automation.Shards) {
-		for passes := 0; ; passes++ {
-			require.Less(s.tb, passes, 1000, "the dispatcher makes no progress")
+		s.repeatWhileDue(func(ctx context.Context) (time.Time, error) { return s.Replica.Automation.Dispatch(ctx, shard) })
+	}
+}
 
-			next, err := s.Replica.Automation.Dispatch(s.tb.Context(), shard)
-			require.NoError(s.tb, err)
+// Prepare does the leader's work on the bursts that are near.
+func (s *Server) Prepare() {
+	s.tb.Helper()
 
-			if next.IsZero() || next.After(s.Clock.Now()) {
-				break
-			}
+	s.repeatWhileDue(s.Replica.Automation.Prepare)
+}
+
+func (s *Server) repeatWhileDue(pass func(context.Context) (time.Time, error)) {
+	s.tb.Helper()
+
+	for passes := 0; ; passes++ {
+		require.Less(s.tb, passes, 1000, "the leader makes no progress")
+
+		next, err := pass(s.tb.Context())
+		require.NoError(s.tb, err)
+
+		if next.IsZero() || next.After(s.Clock.Now()) {
+			return
 		}
 	}
 }

@@ -82,6 +82,8 @@ const (
 	Stops
 	// ShardResults are the results and cancels of one shard.
 	ShardResults
+	// Preparing is the work on a burst before its instant, which only the leader does.
+	Preparing
 	// MailLists are the daily mail's lists and imports, and preparing a day, which waits for the mail server.
 	MailLists
 	// MailDecisions are its settings and decisions, such as the kill switch.

@@ -92,11 +92,11 @@ func (c Change) RemovesLocation() bool {
 	return c.Old != nil && c.Old.Latitude != nil && c.New.Latitude == nil
 }
 
-// AffectsRuns reports whether the change may end the device's runs, or bring it under a hold.
+// AffectsRuns reports whether the change may end the device's runs, bring it under a hold, or send its commands elsewhere.
 func (c Change) AffectsRuns() bool {
 	if c.Old == nil {
 		return len(c.New.Labels) > 0
 	}
 
-	return c.Old.Retired != c.New.Retired || !maps.Equal(c.Old.Labels, c.New.Labels)
+	return c.Old.Retired != c.New.Retired || c.Old.Address != c.New.Address || !maps.Equal(c.Old.Labels, c.New.Labels)
 }

@@ -24,10 +24,11 @@ const (
 // batch is one transaction's work on some devices whose shards are locked. It never reads a whole queue: each step
 // reads just the waiting runs that its rule could touch, and for devices with no queue, as in a burst, it reads nothing.
 type batch struct {
-	tx    *postgres.Tx
-	now   time.Time
-	doubt schedule.Doubt
-	rules run.Rules
+	tx      *postgres.Tx
+	now     time.Time
+	doubt   schedule.Doubt
+	rules   run.Rules
+	catalog *store.Catalog
 
 	devices []*device
 	byID    map[string]*device
@@ -77,7 +78,7 @@ func (d *Dispatcher) readBatch(
 		b.byID[id].hasQueue, b.byID[id].queueDelayed = true, delayed
 	}
 
-	b.rules = state.Rules
+	b.rules, b.catalog = state.Rules, state.Catalog
 	b.add(state.Runs)
 
 	return b, nil

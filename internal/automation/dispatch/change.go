@@ -85,6 +85,8 @@ func (d *Dispatcher) ApplyDeviceChanges(ctx context.Context, tx *postgres.Tx, de
 	now := d.now()
 
 	err := store.InChunks(ctx, tx, deviceIDs, func(some []string) error {
+		store.TakeBack(tx, some)
+
 		retired, err := store.RetiredByDevice(ctx, tx, some, nil)
 		if err != nil {
 			return err

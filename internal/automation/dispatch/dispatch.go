@@ -14,10 +14,12 @@
 package dispatch
 
 import (
+	"context"
 	"log/slog"
 	"sync"
 	"time"
 
+	"github.com/dakik-dev/dakik/internal/automation/prepare"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/slo"
 	"github.com/dakik-dev/dakik/internal/automation/store"
@@ -34,6 +36,8 @@ type Config struct {
 	Logger   *slog.Logger
 	Catalogs *store.CatalogCache
 	Metrics  *slo.Metrics
+	// MinBurst is the fewest jobs due at one instant that are prepared.
+	MinBurst int
 }
 
 // Dispatcher is one replica's. Only the leader calls Pass; any replica may call the rest.
@@ -50,11 +54,11 @@ type Dispatcher struct {
 	quarantine quarantine
 	// linesPass is held by the loop that is passing over the lines of groups.
 	linesPass sync.Mutex
-	burst     burstGate
+	preparer  *prepare.Preparer
 
 	// outlets is nil if there are no brokers.
 	outlets        func(head int64) run.Outlets
-	gateways       [everyShard + 1]shardGateways
+	gateways       [preparing + 1]shardGateways
 	linesExpiredAt [store.Shards]time.Time
 }
 
@@ -70,6 +74,12 @@ func New(config Config) *Dispatcher {
 
 		quarantine: quarantine{since: map[string]time.Time{}},
 	}
+
+	d.preparer = prepare.New(prepare.Config{
+		DB: config.DB.WithLimit(postgres.Preparing), DispatchDB: config.DB, Clock: config.Clock, Catalogs: config.Catalogs, Metrics: config.Metrics,
+		MinBurst: config.MinBurst, Decide: d.decideAhead,
+		NewGate: func(ctx context.Context) (*run.Gate, error) { return d.newGate(ctx, preparing) },
+	})
 
 	for shard := range store.Shards {
 		d.resultDBs[shard] = config.DB.WithLimit(postgres.ShardResults)

@@ -43,7 +43,7 @@ func (d *Dispatcher) newGate(ctx context.Context, shard int16) (gate *run.Gate, 
 	}
 
 	passes := store.Shards
-	if shard == everyShard {
+	if shard >= everyShard {
 		passes = 1
 	}
 

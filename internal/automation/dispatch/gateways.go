@@ -10,8 +10,11 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
-// everyShard stands for a shard where a pass has them all.
-const everyShard = store.Shards
+// These stand for a shard where a loop serves them all: the pass over the lines, and the preparation of a burst.
+const (
+	everyShard = store.Shards + iota
+	preparing
+)
 
 // shardGateways is what a shard has read of the gateways that serve its devices.
 type shardGateways struct {
@@ -65,7 +68,7 @@ func (d *Dispatcher) readGateways(ctx context.Context, shard int16, keys []int64
 }
 
 func withinShard(gateway run.Gateway, shard int16) *run.Gateway {
-	ids := list.Filter(gateway.DeviceIDs, func(id string) bool { return shard == everyShard || store.ShardOf(id) == shard })
+	ids := list.Filter(gateway.DeviceIDs, func(id string) bool { return shard >= everyShard || store.ShardOf(id) == shard })
 	if len(ids) == 0 && len(gateway.DeviceIDs) > 0 {
 		return nil
 	}

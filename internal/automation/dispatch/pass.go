@@ -26,7 +26,9 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 	now := d.now()
 	skip := d.quarantine.inShard(shard, now)
 
-	work, err := store.FindWork(ctx, d.db, shard, skip, now)
+	publishedThrough := d.preparer.PublishedThrough(shard)
+
+	work, err := store.FindWork(ctx, d.db, shard, skip, publishedThrough, now)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -54,13 +56,29 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 	}
 
 	if work.HoldBatch != nil {
-		d.burst.setBehind(shard, len(work.HoldBatch.DeviceIDs) == store.BatchSize, now)
-
 		return now, d.passForHold(ctx, p, work.HoldBatch, skip)
 	}
 
-	d.burst.setBehind(shard, len(work.DueDevices) == store.BatchSize, now)
+	if published, err := d.preparer.Publish(ctx, shard, gate, skip); published || err != nil {
+		return now, err
+	}
 
+	unprepared, err := d.preparer.Advance(ctx, shard)
+	if err != nil {
+		return now, err
+	}
+
+	work.DueDevices = append(work.DueDevices, list.Filter(unprepared, func(id string) bool { return !slices.Contains(skip, id) })...)
+
+	if worked, err := d.passForWork(ctx, p, work, now); worked || !publishedThrough.IsZero() || err != nil {
+		return now, err
+	}
+
+	return nextPass(work, now), nil
+}
+
+// passForWork dispatches the devices that are woken or due, and then the lines of groups.
+func (d *Dispatcher) passForWork(ctx context.Context, p pass, work store.Work, now time.Time) (worked bool, err error) {
 	p.woken = append(p.woken, work.Woken...)
 
 	deviceIDs := list.Distinct(append(devicesOfWoken(p.woken), work.DueDevices...))
@@ -68,20 +86,13 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 		err = d.dispatchOrSplit(ctx, p, deviceIDs)
 	}
 
-	moved := false
-
-	if work.Wakeup != nil && !work.Wakeup.After(now) {
-		var linesErr error
-
-		moved, linesErr = d.passOverLines(ctx)
-		err = errors.Join(err, linesErr)
+	if work.Wakeup == nil || work.Wakeup.After(now) {
+		return len(deviceIDs) > 0, err
 	}
 
-	if len(deviceIDs) > 0 || moved || err != nil {
-		return now, err
-	}
+	moved, linesErr := d.passOverLines(ctx)
 
-	return nextPass(work, now), nil
+	return len(deviceIDs) > 0 || moved, errors.Join(err, linesErr)
 }
 
 // nextPass is for a shard that has nothing to do now. It returns zero if nothing is to come.
@@ -172,13 +183,21 @@ func (d *Dispatcher) setAside(deviceID string, cause error) error {
 	return fmt.Errorf("device %s is set aside for %s: %w", deviceID, quarantineTime, cause)
 }
 
-// dispatchBatch brings devices up to now, in the order that package run gives, and sends each at most one command.
 func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass, deviceIDs []string, holdPending bool, now time.Time) error {
 	b, err := d.readBatch(ctx, tx, deviceIDs, p.woken, now)
 	if err != nil {
 		return err
 	}
 
+	if err := b.decide(ctx, p, holdPending || b.rules.Holds.StartDue(now), d.db.DiskFull()); err != nil {
+		return err
+	}
+
+	return d.save(ctx, tx, b.contents(), now)
+}
+
+// decide brings devices up to now, in the order that package run gives, and sends each at most one command.
+func (b *batch) decide(ctx context.Context, p pass, holdPending, diskFull bool) error {
 	if p.holdBatch != nil {
 		if err := b.reachBatch(ctx, p.holdBatch); err != nil {
 			return err
@@ -197,19 +216,12 @@ func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass,
 		return err
 	}
 
-	holdPending = holdPending || b.rules.Holds.StartDue(b.now)
-	diskFull := d.db.DiskFull()
-
 	putOff, inLine, err := b.send(ctx, p, holdPending, diskFull)
 	if err != nil {
 		return err
 	}
 
 	for _, device := range b.devices {
-		if r := urgentAttempt(device.Runs); r != nil {
-			d.burst.suspend(r.AckDeadline())
-		}
-
 		device.SetWakeAts(b.rules.Types, b.now)
 	}
 
@@ -229,7 +241,7 @@ func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass,
 		r.WaitForBroker()
 	}
 
-	return d.save(ctx, tx, b.contents(), b.now)
+	return nil
 }
 
 func devicesOfWoken(woken []*store.WokenRun) []string {

@@ -27,11 +27,6 @@ func (d *Dispatcher) TakeResults(ctx context.Context, results []*automationv1.Re
 		return nil, err
 	}
 
-	if len(groups) > 0 {
-		// A run in flight wakes the leader when it times out.
-		d.burst.wait(ctx, groups[0].FirstSentAt, groups[0].FirstWakeAt, d.now())
-	}
-
 	effects := slices.Repeat([]automationv1.ResultEffect{automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT}, len(results))
 
 	var shards errgroup.Group

@@ -6,12 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/types/known/structpb"
-
-	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/alert"
 	"github.com/dakik-dev/dakik/internal/alert/cause"
-	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
@@ -30,11 +26,14 @@ type changes struct {
 	runs    []*run.Run
 }
 
-// save writes what has changed, logs the runs' events, and reports their failures.
+// save writes what has changed, logs the runs' events, and reports their failures. What was prepared for any of the devices may no
+// longer be right, so it is taken back.
 func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, all changes, now time.Time) error {
 	jobs := list.Filter(all.jobs, func(j *run.DueJob) bool { return j.Advanced })
 	runs := list.Filter(all.runs, func(r *run.Run) bool { return r.Changed })
 	created := list.Filter(runs, func(r *run.Run) bool { return r.ID == 0 })
+
+	store.TakeBack(tx, list.Distinct(append(devicesOfRuns(runs), list.Map(all.devices, func(d *run.Device) string { return d.ID })...)))
 
 	if err := store.SaveRuns(ctx, tx, runs); err != nil {
 		return err
@@ -52,7 +51,11 @@ func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, all changes, now
 	report(tx, cause.DeviceFailing, runs, (*run.Run).Failing)
 	report(tx, cause.RunLost, runs, (*run.Run).Lost)
 
-	return d.emitEvents(tx, runs, now)
+	if slices.ContainsFunc(runs, func(r *run.Run) bool { return r.NeedsEvent && !r.Open() && r.Origin == run.Manual }) {
+		tx.Notify(ManualEndTopic)
+	}
+
+	return eventlog.Append(d.events, tx, now, run.Events(runs, now))
 }
 
 func report(tx *postgres.Tx, c cause.Cause, runs []*run.Run, itemOf func(*run.Run) (cause.Item, bool)) {
@@ -97,38 +100,4 @@ func (d *Dispatcher) saveAndWake(ctx context.Context, tx *postgres.Tx, all chang
 
 func devicesOfRuns(runs []*run.Run) []string {
 	return list.Distinct(list.Map(runs, func(r *run.Run) string { return r.DeviceID }))
-}
-
-// emitEvents logs an event for each run that was sent or ended, with causes first: the endings that freed a device,
-// then the commands, then what those superseded.
-func (d *Dispatcher) emitEvents(tx *postgres.Tx, runs []*run.Run, now time.Time) error {
-	var endings, commands, superseded []*automationv1.Event
-
-	runs = list.Filter(runs, func(r *run.Run) bool { return r.NeedsEvent })
-
-	// A fleet's payloads are mostly alike, and decoding one is the most expensive part of an event.
-	payloads := map[string]*structpb.Struct{}
-
-	for _, r := range runs {
-		payload, decoded := payloads[string(r.CommandPayload)]
-		if !decoded {
-			payload = convert.Struct(r.CommandPayload)
-			payloads[string(r.CommandPayload)] = payload
-		}
-
-		switch event := r.Event(payload, now); {
-		case r.InFlight():
-			commands = append(commands, event)
-		case r.ErrorCode == run.CodeSuperseded:
-			superseded = append(superseded, event)
-		default:
-			endings = append(endings, event)
-		}
-	}
-
-	if slices.ContainsFunc(runs, func(r *run.Run) bool { return !r.Open() && r.Origin == run.Manual }) {
-		tx.Notify(ManualEndTopic)
-	}
-
-	return eventlog.Append(d.events, tx, now, slices.Concat(endings, commands, superseded))
 }

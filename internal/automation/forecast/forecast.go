@@ -34,6 +34,8 @@ type State struct {
 	Devices []*run.Device
 	// Jobs have the labels and the names of the open runs' jobs too, which may never fire again.
 	Jobs []*jobdef.Job
+	// NextHasRun is that of run.DueJob, by job.
+	NextHasRun map[int64]bool
 	// Previous has each job's latest scheduled run, if that has waited for a place.
 	Previous map[int64]*run.Run
 	// LatestStarts has those of the groups that have a gap.
@@ -108,7 +110,7 @@ func newSimulation(state *State, until time.Time) *simulation {
 		d.jobLabels, s.lastJobID = append(d.jobLabels, job.Labels), job.ID
 
 		if job.NextRunAt != nil && touchesActivities(job.CommandType, state.Types) {
-			d.jobs = append(d.jobs, &run.DueJob{Job: *job})
+			d.jobs = append(d.jobs, &run.DueJob{Job: *job, NextHasRun: state.NextHasRun[job.ID]})
 		}
 	}
 

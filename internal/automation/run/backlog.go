@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -21,6 +22,8 @@ const unreadableDelay = 30 * time.Second
 type DueJob struct {
 	jobdef.Job
 
+	// NextHasRun says that the run of NextRunAt was stored without the job being moved on.
+	NextHasRun bool
 	// FirstFiredAt and LastFiredAt are the first and the last of the due occurrences that have a run already. There are
 	// such only if the clock has been wrong, or the job's row was changed by hand.
 	FirstFiredAt, LastFiredAt *time.Time
@@ -43,6 +46,13 @@ type Room struct {
 // CreateRuns creates a run for each due occurrence that the backlog has room for, after a MISSED run for each stretch
 // of older ones. It moves the job on to its next occurrence, and returns the room that is left.
 func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now time.Time) Room {
+	var expectedRepeats int64
+
+	if job.NextHasRun {
+		job.FirstFiredAt, job.LastFiredAt = job.NextRunAt, cmp.Or(job.LastFiredAt, job.NextRunAt)
+		job.LastRunAt, job.NextHasRun, expectedRepeats = job.NextRunAt, false, 1
+	}
+
 	key := job.catchUpKey(rules.Types)
 	due, room := cache.get(key, now), Room{DeviceID: d.ID, JobID: job.ID, Size: key.backlog}
 
@@ -82,7 +92,7 @@ func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now ti
 	}
 
 	if job.UnreadableSince == nil {
-		job.Repeats = due.Repeats
+		job.Repeats = max(0, due.Repeats-expectedRepeats)
 	}
 
 	job.Advanced, job.UnreadableSince, job.NextRunAt = true, nil, due.next

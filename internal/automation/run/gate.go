@@ -125,6 +125,11 @@ func (g *Gate) Close(line Line) {
 	}
 }
 
+// NeedsLabels reports whether Admits depends on a device's labels.
+func (g *Gate) NeedsLabels() bool {
+	return g != nil && g.gateways.NeedLabels()
+}
+
 // Admits reports whether the device's next run may be sent. One that has its only turn between two attempts of a hold's
 // command always may, or it would lose that turn.
 func (g *Gate) Admits(d *Device, r *Run) bool {

@@ -106,6 +106,18 @@ func (m *Metrics) RecordChanges(jobs []*run.DueJob, created, changed []*run.Run)
 	}
 }
 
+// RecordDrift measures runs that were prepared for an instant, and have just been published.
+func (m *Metrics) RecordDrift(instant time.Time, runs int) {
+	now := postgres.Now(m.clock)
+
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+
+	for range runs {
+		m.observe(m.drift, measureDrift, instant, now)
+	}
+}
+
 // RecordDeliveries measures commands that a receiver has just been given, from when each was free to go.
 func (m *Metrics) RecordDeliveries(readyAt []time.Time) {
 	now := postgres.Now(m.clock)

@@ -19,7 +19,7 @@ func OnlyFaults(selector *entsql.Selector) {
 
 // An attempt in flight that has an error_code is to be the last.
 const (
-	goesOnInFlight = `status = 'sent' AND error_code IS NULL`
+	goesOnInFlight = `status = 'sent' AND error_code IS NULL AND ` + visible
 	notFromHold    = `NOT (safe AND hold_id IS NOT NULL)`
 
 	selectStillFailing = `
@@ -113,7 +113,7 @@ func SilentDevices(ctx context.Context, from Sender, now time.Time) (map[string]
 
 const selectAwaitedDevices = `
 	SELECT d.id, nullif(d.labels, '{}')
-	FROM (SELECT device_id FROM automation_job_runs WHERE status = 'sent' UNION SELECT unnest($1::text[])) awaited (id),
+	FROM (SELECT device_id FROM automation_job_runs WHERE status = 'sent' AND ` + visible + ` UNION SELECT unnest($1::text[])) awaited (id),
 		LATERAL (SELECT * FROM automation_devices WHERE id = awaited.id OFFSET 0) d
 	WHERE NOT d.retired`
 

@@ -12,7 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-const selectRunsInFlight = `SELECT device_id, id FROM automation_job_runs WHERE status = 'sent' AND device_id = ANY ($1)`
+const selectRunsInFlight = `SELECT device_id, id FROM automation_job_runs WHERE status = 'sent' AND device_id = ANY ($1) AND ` + visible
 
 // RunsInFlight maps each of the devices that is busy to the id of its run.
 func RunsInFlight(ctx context.Context, from Sender, deviceIDs []string) (map[string]int64, error) {
@@ -27,7 +27,7 @@ func RunsInFlight(ctx context.Context, from Sender, deviceIDs []string) (map[str
 // One statement, so that the attempts are exactly those in flight at that position of the log.
 const selectAttemptsInFlight = `
 	SELECT (SELECT head FROM event_log), array_agg(id), array_agg(attempt)
-	FROM automation_job_runs WHERE status = 'sent'`
+	FROM automation_job_runs WHERE status = 'sent' AND ` + visible
 
 // Snapshot is the attempts that were in flight at one position of the event log.
 type Snapshot struct {
@@ -82,7 +82,7 @@ const (
 		SELECT reply.place, r.id, coalesce((SELECT address FROM automation_devices WHERE id = r.device_id), r.device_id),
 			r.scheduled_at, r.attempt, r.attempts, r.sent_at
 		FROM `
-	repliedRun = `LATERAL (SELECT id, device_id, scheduled_at, attempt, attempts, sent_at FROM automation_job_runs WHERE `
+	repliedRun = `LATERAL (SELECT id, device_id, scheduled_at, attempt, attempts, sent_at FROM automation_job_runs WHERE ` + visible + ` AND `
 
 	selectRepliedRunsByKey = selectRepliedRuns + `
 		unnest($1::bigint[], $2::timestamptz[]) WITH ORDINALITY reply (job_id, scheduled_at, place),

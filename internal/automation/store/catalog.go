@@ -37,6 +37,11 @@ type Catalog struct {
 	revision revision
 }
 
+// Same reports whether nothing has changed between the two.
+func (c *Catalog) Same(other *Catalog) bool {
+	return c.revision == other.revision
+}
+
 // CatalogCache keeps a replica's last Catalog, so that a read costs one small statement until something changes.
 type CatalogCache struct {
 	logger *slog.Logger

@@ -25,7 +25,7 @@ const (
 
 	// Putting a close off, or waiting out a doubt, leaves no date but the one that is waited for.
 	selectPostdatedRuns = `
-		SELECT shard, id FROM automation_job_runs WHERE wake_at > $1
+		SELECT shard, id FROM automation_job_runs WHERE wake_at > $1 AND ` + visible + `
 			AND (greatest(sent_at, updated_at) > $1 OR safe AND next_attempt_at > $1 OR status = 'queued' AND wake_at > send_by
 				OR status = 'sent' AND wake_at > sent_at + ack_timeout_ns / 1000 * interval '1 microsecond')
 		UNION SELECT shard, id FROM automation_job_runs WHERE status = 'queued' AND created_at > $1`
@@ -78,7 +78,7 @@ func LockJobsToRewind(ctx context.Context, tx *postgres.Tx, ids []int64) (jobs [
 
 const (
 	// hasOccurrenceKey leaves out the scheduled runs that have been moved off their occurrence.
-	hasOccurrenceKey = `origin = 'scheduled' AND scheduled_at = date_trunc('second', scheduled_at)`
+	hasOccurrenceKey = `origin = 'scheduled' AND scheduled_at = date_trunc('second', scheduled_at) AND ` + visible
 	// What was written off may have been sent.
 	neverSent = `status = 'failed' AND attempt = 0 AND NOT outcome_unknown AND error_code = ANY ($3::text[])`
 

@@ -87,7 +87,8 @@ func RunningAt(now time.Time, starting []string) predicate.Device {
 	return func(selector *entsql.Selector) {
 		selector.Where(entsql.P(func(sql *entsql.Builder) {
 			sql.WriteString(`EXISTS (SELECT FROM automation_device_states WHERE id = r.id AND (active_until > `).Arg(now).
-				WriteString(` OR EXISTS (SELECT FROM automation_job_runs WHERE device_id = r.id AND status = 'sent' AND command_type = ANY (`).
+				WriteString(` OR EXISTS (SELECT FROM automation_job_runs WHERE device_id = r.id AND status = 'sent' AND ` + visible).
+				WriteString(` AND command_type = ANY (`).
 				Arg(starting).WriteString(`))))`)
 		}))
 	}

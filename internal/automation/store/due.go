@@ -24,7 +24,7 @@ const (
 		WHERE shard = $1 AND wake_at = $2 AND safe AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT $4`
 	selectDueDevices = `
 		SELECT device_id FROM automation_jobs
-		WHERE shard = $1 AND next_run_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at, id LIMIT $4`
+		WHERE shard = $1 AND next_run_at <= $2 AND next_run_at > $5 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at, id LIMIT $4`
 )
 
 // Not min(), which stale statistics turn into a scan of every row to come.
@@ -59,8 +59,8 @@ type Work struct {
 	Lines LinesInUse
 }
 
-// FindWork needs no lock. It leaves out the devices in skip.
-func FindWork(ctx context.Context, from Sender, shard int16, skip []string, now time.Time) (work Work, err error) {
+// FindWork needs no lock. It leaves out the devices in skip, and the jobs that fell due no later than after.
+func FindWork(ctx context.Context, from Sender, shard int16, skip []string, after, now time.Time) (work Work, err error) {
 	skip = notNil(skip)
 
 	var holdBatches []*HoldBatch
@@ -69,7 +69,7 @@ func FindWork(ctx context.Context, from Sender, shard int16, skip []string, now 
 	postgres.Collect(batch.Queue(selectNextHoldBatch, shard, skip), &holdBatches,
 		func(b *HoldBatch) []any { return []any{&b.ID, &b.HoldID, &b.DeviceIDs} })
 	postgres.Collect(batch.Queue(selectWokenRuns, shard, now, skip, BatchSize), &work.Woken, wokenFields)
-	postgres.CollectColumn(batch.Queue(selectDueDevices, shard, now, skip, BatchSize), &work.DueDevices)
+	postgres.CollectColumn(batch.Queue(selectDueDevices, shard, now, skip, BatchSize, after), &work.DueDevices)
 	postgres.CollectRow(batch.Queue(selectNextDue, shard, now), &work.HoldStarts, &work.Next)
 	postgres.CollectRow(batch.Queue(selectFirstWakeup), &work.Wakeup)
 	work.Lines.queue(batch)
@@ -97,10 +97,14 @@ func wokenFields(r *WokenRun) []any {
 
 const ofDueOccurrences = `FROM automation_job_runs WHERE job_id = job.id AND scheduled_at BETWEEN job.next_run_at AND $3 AND ` + hasOccurrenceKey
 
-// The last columns are run.DueJob's FirstFiredAt and LastFiredAt.
+// nextHasRun says of a job that its due occurrence was prepared and published, and that it has yet to be moved on.
+const nextHasRun = `(
+	SELECT preparation_id IS NOT NULL FROM automation_job_runs WHERE job_id = job.id AND scheduled_at = job.next_run_at AND ` + visible + `) IS TRUE`
+
+// The last columns are run.DueJob's NextHasRun, FirstFiredAt and LastFiredAt.
 var selectDueJobs = `
 	SELECT j.* FROM unnest($2::text[]) device (id), LATERAL (
-		SELECT ` + dueColumns.selectList() + `,
+		SELECT ` + dueColumns.selectList() + `, ` + nextHasRun + `,
 			CASE WHEN last_run_at >= next_run_at THEN (SELECT min(scheduled_at) ` + ofDueOccurrences + `) END,
 			CASE WHEN last_run_at >= next_run_at THEN (SELECT max(scheduled_at) ` + ofDueOccurrences + `) END
 		FROM automation_jobs job WHERE device_id = device.id AND next_run_at <= $3 OFFSET 0) j
@@ -128,7 +132,8 @@ type BatchState struct {
 	// WithQueue has the devices that have other waiting runs too. It is true for one that has delayed starts among those.
 	WithQueue map[string]bool
 	// Rules has every hold that could cover one of the due occurrences, or has followed one of the runs that have ended.
-	Rules run.Rules
+	Rules   run.Rules
+	Catalog *Catalog
 }
 
 // ReadBatch reads devices whose shards are locked. It returns ErrTooManyRows if they have limit due jobs or more.
@@ -140,7 +145,9 @@ func ReadBatch(
 	batch := &pgx.Batch{}
 	state.Devices = queueDevices(batch, deviceIDs)
 	postgres.Collect(batch.Queue(selectDueJobs, limit, deviceIDs, now), &state.DueJobs,
-		func(j *run.DueJob) []any { return append(dueColumns.fields(&j.Job), &j.FirstFiredAt, &j.LastFiredAt) })
+		func(j *run.DueJob) []any {
+			return append(dueColumns.fields(&j.Job), &j.NextHasRun, &j.FirstFiredAt, &j.LastFiredAt)
+		})
 	postgres.Collect(batch.Queue(selectActiveRuns, deviceIDs, woken), &state.Runs, runFields)
 	postgres.CollectPairs(batch.Queue(selectDevicesWithQueues, deviceIDs, woken), state.WithQueue)
 
@@ -169,7 +176,7 @@ func ReadBatch(
 
 	state.Devices.SetDoubt(doubt)
 	state.Devices.SetLimits(catalog.Limits)
-	state.Rules.Types, state.Rules.Adjustments = catalog.Types, catalog.Adjustments
+	state.Catalog, state.Rules.Types, state.Rules.Adjustments = catalog, catalog.Types, catalog.Adjustments
 	state.Rules.Holds, err = LoadHolds(ctx, tx, state.Devices, labels, oldest, doubt)
 
 	return state, err
@@ -179,7 +186,7 @@ func ReadBatch(
 // that of any run of its own in the second that follows.
 const selectLatestInstants = `
 	SELECT greatest(open.latest, (
-		SELECT max(scheduled_at) FROM automation_job_runs WHERE job_id = device.job_id
+		SELECT max(scheduled_at) FROM automation_job_runs WHERE job_id = device.job_id AND ` + visible + `
 			AND scheduled_at BETWEEN greatest(open.latest, $3) AND greatest(open.latest, $3) + interval '1 second'))
 	FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY device (id, job_id, place), LATERAL (
 		SELECT greatest(

@@ -114,6 +114,17 @@ func LoadWork(ctx context.Context, from Sender, devices Devices, most int) (jobs
 	return jobs, err
 }
 
+// NextHaveRuns returns run.DueJob's NextHasRun for those of the jobs that are due.
+func NextHaveRuns(ctx context.Context, from Sender, jobs []*jobdef.Job, now time.Time) (map[int64]bool, error) {
+	due := list.Filter(jobs, func(j *jobdef.Job) bool { return j.NextRunAt != nil && !j.NextRunAt.After(now) })
+	have := map[int64]bool{}
+
+	batch := &pgx.Batch{}
+	postgres.CollectPairs(batch.Queue(`SELECT id, `+nextHasRun+` FROM automation_jobs job WHERE id = ANY ($1)`, jobdef.IDs(due)), have)
+
+	return have, from.Send(ctx, batch)
+}
+
 // LatestWaits is PreviousWaits for the next runs of some jobs.
 func LatestWaits(ctx context.Context, from Sender, jobs []*jobdef.Job, now time.Time) (map[int64]*run.Run, error) {
 	return PreviousWaits(ctx, from, list.Map(jobs, func(j *jobdef.Job) *run.Run { return &run.Run{JobID: j.ID, ScheduledAt: now.Add(time.Microsecond)} }))

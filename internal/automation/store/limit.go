@@ -80,7 +80,7 @@ func LimitStatuses(ctx context.Context, from Sender, limits []*run.Limit, now ti
 
 const selectActiveDevices = `
 	SELECT id FROM automation_device_states WHERE active_until > $1
-	UNION SELECT device_id FROM automation_job_runs WHERE status = 'sent'`
+	UNION SELECT device_id FROM automation_job_runs WHERE status = 'sent' AND ` + visible
 
 // ActiveDevices returns those that have something on, or may have.
 func ActiveDevices(ctx context.Context, tx *postgres.Tx, now time.Time) (ids []string, err error) {

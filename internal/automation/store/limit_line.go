@@ -187,7 +187,8 @@ func (q Queues) Starts(ctx context.Context, deviceIDs, commandTypes []string) ([
 const selectPreviousRuns = `
 	SELECT job.id, previous.* FROM unnest($1::bigint[], $2::timestamptz[]) job (id, instant), LATERAL (
 		SELECT id, scheduled_at, status, attempt, limit_wait FROM automation_job_runs
-		WHERE job_id = job.id AND scheduled_at < job.instant AND origin = 'scheduled' ORDER BY scheduled_at DESC LIMIT 1) previous
+		WHERE job_id = job.id AND scheduled_at < job.instant AND origin = 'scheduled' AND ` + visible + `
+		ORDER BY scheduled_at DESC LIMIT 1) previous
 	WHERE limit_wait IS NOT NULL`
 
 // PreviousWaits returns, by job, the scheduled run before each of some, if it has waited for a place. They have only the fields

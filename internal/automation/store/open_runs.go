@@ -18,7 +18,7 @@ const (
 	selectOpenRunsOfDevices = selectOpenRuns + `unnest($1::text[]) device (id), LATERAL (
 		SELECT ` + openRunColumns + inFlightToDevice + ` UNION ALL SELECT ` + openRunColumns + queueOfDevice + ` OFFSET 0) open` + jobOfOpenRun
 	selectOpenRunsOfType = selectOpenRuns + `(
-		SELECT ` + openRunColumns + `FROM automation_job_runs WHERE status = 'sent'
+		SELECT ` + openRunColumns + `FROM automation_job_runs WHERE status = 'sent' AND ` + visible + `
 		UNION ALL
 		SELECT ` + openRunColumns + `FROM automation_job_runs WHERE status = 'queued') open` + jobOfOpenRun + `
 		WHERE $1 IN ('', open.command_type)`

@@ -15,7 +15,7 @@ import (
 
 // These select a device's runs through the two partial indexes, in a subquery beside a table named device.
 const (
-	inFlightToDevice = `FROM automation_job_runs WHERE device_id = device.id AND status = 'sent'`
+	inFlightToDevice = `FROM automation_job_runs WHERE device_id = device.id AND status = 'sent' AND ` + visible
 	queueOfDevice    = `FROM automation_job_runs WHERE device_id = device.id AND status = 'queued'`
 )
 

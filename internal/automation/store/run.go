@@ -2,8 +2,9 @@ package store
 
 import (
 	"context"
-	"time"
+	"slices"
 
+	entsql "entgo.io/ent/dialect/sql"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/ent/jobrun"
@@ -31,7 +32,7 @@ func runFields(r *run.Run) []any {
 }
 
 const (
-	selectRuns     = `SELECT ` + runColumns + ` FROM automation_job_runs r WHERE id = ANY `
+	selectRuns     = `SELECT ` + runColumns + ` FROM automation_job_runs r WHERE ` + visible + ` AND id = ANY `
 	selectRunsByID = selectRuns + `($1)`
 )
 
@@ -56,6 +57,8 @@ func queueRunsByID(batch *pgx.Batch, ids []int64) map[int64]*run.Run {
 
 // ListRuns returns the first runs that Ent's filters and order select.
 func ListRuns(ctx context.Context, from Sender, limit int, options ...predicate.JobRun) (runs []*run.Run, err error) {
+	options = append(slices.Clip(options), func(selector *entsql.Selector) { selector.Where(entsql.ExprP(visible)) })
+
 	batch := &pgx.Batch{}
 	postgres.Collect(queueFiltered(batch, jobrun.Table, runColumns, limit, options), &runs, runFields)
 
@@ -68,20 +71,14 @@ func ListRuns(ctx context.Context, from Sender, limit int, options ...predicate.
 type ShardRuns struct {
 	Shard int16
 	IDs   []int64
-	// These are the earliest of all the runs, in whichever shard. A run that has no such time counts as 1970.
-	FirstSentAt, FirstWakeAt time.Time
 }
 
-const selectShardsOfRuns = `
-	SELECT shard, array_agg(id), min(min(coalesce(sent_at, 'epoch'))) OVER (), min(min(coalesce(wake_at, 'epoch'))) OVER ()
-	FROM automation_job_runs WHERE id = ANY ($1) GROUP BY shard`
+const selectShardsOfRuns = `SELECT shard, array_agg(id) FROM automation_job_runs WHERE id = ANY ($1) GROUP BY shard`
 
 // GroupByShard sorts those of the runs that exist into their shards.
 func GroupByShard(ctx context.Context, from Sender, ids []int64) (groups []*ShardRuns, err error) {
 	batch := postgres.IndexedBatch()
-	postgres.Collect(batch.Queue(selectShardsOfRuns, ids), &groups, func(group *ShardRuns) []any {
-		return []any{&group.Shard, &group.IDs, &group.FirstSentAt, &group.FirstWakeAt}
-	})
+	postgres.Collect(batch.Queue(selectShardsOfRuns, ids), &groups, func(group *ShardRuns) []any { return []any{&group.Shard, &group.IDs} })
 
 	err = from.Send(ctx, batch)
 

@@ -35,11 +35,11 @@ const updateRuns = `
 const insertRuns = `
 	INSERT INTO automation_job_runs (` + stateColumns + `,
 		job_id, scheduled_at, idempotency_key, trace_id, origin, created_at,
-		device_id, shard, command_type, command_payload, priority, retry, ack_timeout_ns, adjustment)
+		device_id, shard, command_type, command_payload, priority, retry, ack_timeout_ns, adjustment, preparation_id)
 	SELECT ` + stateValues + `,
 		new.job_id, new.scheduled_at, new.idempotency_key, new.trace_id, new.origin, new.updated_at,
 		j.device_id, j.shard, j.command_type, coalesce(nullif(new.payload, '')::jsonb, j.command_payload), j.priority, j.retry,
-		j.ack_timeout_ns, nullif(new.adjustment, '')::jsonb
+		j.ack_timeout_ns, nullif(new.adjustment, '')::jsonb, $25
 	FROM (
 		SELECT ` + stateArrays + `, unnest($18::bigint[]), unnest($19::timestamptz[]),
 			unnest($20::text[]), unnest($21::text[]), unnest($22::text[]), unnest($23::text[]), unnest($24::text[])
@@ -53,7 +53,7 @@ func SaveRuns(ctx context.Context, tx *postgres.Tx, runs []*run.Run) error {
 	queueUpdate(tx, list.Filter(runs, func(r *run.Run) bool { return r.ID != 0 && !r.InFlight() }))
 	queueUpdate(tx, list.Filter(runs, func(r *run.Run) bool { return r.ID != 0 && r.InFlight() }))
 
-	return insert(ctx, tx, list.Filter(runs, func(r *run.Run) bool { return r.ID == 0 }))
+	return insert(ctx, tx, list.Filter(runs, func(r *run.Run) bool { return r.ID == 0 }), nil)
 }
 
 func queueUpdate(tx *postgres.Tx, runs []*run.Run) {
@@ -63,7 +63,7 @@ func queueUpdate(tx *postgres.Tx, runs []*run.Run) {
 }
 
 // insert gives the runs their ids.
-func insert(ctx context.Context, tx *postgres.Tx, runs []*run.Run) error {
+func insert(ctx context.Context, tx *postgres.Tx, runs []*run.Run, preparationID *int64) error {
 	if len(runs) == 0 {
 		return nil
 	}
@@ -79,6 +79,7 @@ func insert(ctx context.Context, tx *postgres.Tx, runs []*run.Run) error {
 		postgres.Array(runs, func(r *run.Run) string { return string(r.Origin) }),
 		postgres.Array(runs, adjustedPayload),
 		postgres.Array(runs, func(r *run.Run) string { return optionalJSON(r.Adjustment) }),
+		preparationID,
 	)...), ids)
 
 	err := tx.Send(ctx, batch)
