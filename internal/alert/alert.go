@@ -13,6 +13,7 @@ package alert
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -22,12 +23,14 @@ import (
 	entalert "github.com/dakik-dev/dakik/ent/alert"
 	"github.com/dakik-dev/dakik/ent/alertitem"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	"github.com/dakik-dev/dakik/internal/alert/cause"
 	"github.com/dakik-dev/dakik/internal/clock"
 	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// Memory is the longest that a Check may go on finding a loss. Its acknowledgement is kept for that long, whatever the retention.
+// Memory is the longest that a Check may go on finding a loss, which only the daily mail's do. Its acknowledgement is kept for
+// that long, whatever the retention.
 const Memory = 10 * 24 * time.Hour
 
 // Config is what the service depends on.
@@ -65,13 +68,13 @@ func New(config Config) *Service {
 
 // Purge deletes the alerts and the items that resolved before cutoff.
 func (s *Service) Purge(ctx context.Context, cutoff time.Time) error {
-	const resolvedBefore = "resolved_at < least($1::timestamptz, $2::timestamptz)"
+	const expired = "resolved_at < $1 AND (resolved_at < $2 OR %s <> ALL ($3::text[]))"
 
-	remembered := clock.Earliest(s.clock).Add(-Memory)
+	args := []any{cutoff, clock.Earliest(s.clock).Add(-Memory), []cause.Cause{cause.MailDayLost, cause.MailUndelivered}}
 
 	return errors.Join(
-		s.db.Purge(ctx, alertitem.Table, resolvedBefore, cutoff, remembered),
-		s.db.Purge(ctx, entalert.Table, resolvedBefore, cutoff, remembered),
+		s.db.Purge(ctx, alertitem.Table, fmt.Sprintf(expired, "(SELECT cause FROM alerts WHERE id = old.alert_id)"), args...),
+		s.db.Purge(ctx, entalert.Table, fmt.Sprintf(expired, "cause"), args...),
 	)
 }
 

@@ -59,5 +59,14 @@ type SignIn struct {
 
 // Retention says how long each kind of record is kept. Zero is for ever.
 type Retention struct {
-	Runs, Events, Executions, Audit time.Duration
+	Runs, Usage, Events, Executions, Audit time.Duration
+}
+
+// ofUsage is no shorter than that of the runs, since a run's result may yet add to its usage.
+func (r Retention) ofUsage() time.Duration {
+	if r.Runs == 0 || r.Usage == 0 {
+		return 0
+	}
+
+	return max(r.Runs, r.Usage)
 }

@@ -94,7 +94,7 @@ func (r *Replica) Purge(ctx context.Context) error {
 
 	return errors.Join(
 		purge(r.config.Retention.Runs, r.Automation.Purge),
-		purge(r.config.Retention.Runs, r.Automation.PurgeUsage),
+		purge(r.config.Retention.ofUsage(), r.Automation.PurgeUsage),
 		purge(r.config.Retention.Runs, r.Alerts.Purge),
 		purge(r.config.Retention.Executions, r.Workflow.Purge),
 		r.Subscriptions.Purge(ctx),

@@ -113,15 +113,17 @@ func (c *sharedCluster) standby(slot string) *pgconn.PgConn {
 	conn.Frontend().Send(&pgproto3.CopyData{Data: feedback[:]})
 	require.NoError(c.t, conn.Frontend().Flush())
 
-	c.await(`SELECT EXISTS (SELECT FROM pg_stat_replication WHERE backend_xmin IS NOT NULL)
+	await(c.t, c.admin, `SELECT EXISTS (SELECT FROM pg_stat_replication WHERE backend_xmin IS NOT NULL)
 		OR EXISTS (SELECT FROM pg_replication_slots WHERE xmin IS NOT NULL)`)
 
 	return conn
 }
 
-func (c *sharedCluster) await(question string) {
-	require.Eventually(c.t, func() (answer bool) {
-		return c.admin.QueryRow(c.t.Context(), question).Scan(&answer) == nil && answer
+func await(t *testing.T, conn *pgx.Conn, question string) {
+	t.Helper()
+
+	require.Eventually(t, func() (answer bool) {
+		return conn.QueryRow(t.Context(), question).Scan(&answer) == nil && answer
 	}, time.Minute, 5*time.Millisecond)
 }
 
@@ -163,11 +165,11 @@ func TestALongTransactionOpensAnAlertThatNamesIt(t *testing.T) {
 	standby := c.standby("")
 	assert.Contains(t, c.requireOne(3*time.Minute, fmt.Sprintf("standby with pid %d “reports”", standby.PID())), "hot_standby_feedback")
 	require.NoError(t, standby.Close(t.Context()))
-	c.await("SELECT NOT EXISTS (SELECT FROM pg_stat_replication)")
+	await(t, c.admin, "SELECT NOT EXISTS (SELECT FROM pg_stat_replication)")
 
 	c.run(c.admin, "SELECT pg_create_physical_replication_slot('spare')")
 	require.NoError(t, c.standby("SLOT spare").Close(t.Context()))
-	c.await("SELECT NOT EXISTS (SELECT FROM pg_stat_replication)")
+	await(t, c.admin, "SELECT NOT EXISTS (SELECT FROM pg_stat_replication)")
 	assert.Contains(t, c.requireOne(3*time.Minute, "replication slot 'spare'"), "SELECT pg_drop_replication_slot('spare')")
 	c.run(c.admin, "SELECT pg_drop_replication_slot('spare')")
 

@@ -5,18 +5,11 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/automation/store"
-	"github.com/dakik-dev/dakik/internal/automation/usage"
-	"github.com/dakik-dev/dakik/internal/clock"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
-// PurgeUsage deletes the usage that is past its own retention, and that ended before the runs' cutoff too.
-func (s *Service) PurgeUsage(ctx context.Context, runsCutoff time.Time) error {
-	cutoff := clock.Earliest(s.clock).AddDate(-usage.RetentionYears, 0, 0)
-	if runsCutoff.Before(cutoff) {
-		cutoff = runsCutoff
-	}
-
+// PurgeUsage deletes the usage that ended before cutoff.
+func (s *Service) PurgeUsage(ctx context.Context, cutoff time.Time) error {
 	return store.PurgeUsage(ctx, s.db, cutoff)
 }
 

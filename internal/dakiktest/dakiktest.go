@@ -39,6 +39,7 @@ var Epoch = time.Date(2027, time.March, 1, 5, 59, 0, 0, time.UTC)
 // Retention is that of every test server.
 var Retention = app.Retention{
 	Runs: 90 * 24 * time.Hour, Events: 7 * 24 * time.Hour, Executions: 30 * 24 * time.Hour, Audit: 365 * 24 * time.Hour,
+	Usage: 1827 * 24 * time.Hour,
 }
 
 // Server is a replica under test. Its clients call with the admin key.

@@ -46,6 +46,10 @@ func TestALostDayStaysUntilAcknowledgedAndDoesNotReturn(t *testing.T) {
 	f.tick(2 * day)
 	f.Acknowledge(f.RequireAlerts(mailAlerts, "1 day without its daily mail: 2027-03-23 (NOT_RUNNING)")[0])
 	f.RequireAlerts(mailAlerts)
+
+	// However short the retention is.
+	require.NoError(t, f.Replica.Alerts.Purge(t.Context(), f.Clock.Now().Add(time.Hour)))
+	f.RequireAlerts(mailAlerts)
 }
 
 func TestARejectedMailNamesNobodyAndResolvesWhenItIsResent(t *testing.T) {

@@ -5,9 +5,6 @@ package usage
 
 import "time"
 
-// RetentionYears is how long a record is kept after it has ended.
-const RetentionYears = 5
-
 // Record is a start, or another command that has an output.
 type Record struct {
 	RunID       int64

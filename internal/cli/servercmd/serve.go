@@ -36,6 +36,7 @@ type Serve struct {
 	databaseFlags
 
 	RunRetention      arg.Duration `group:"Retention" default:"90d" help:"How long ended runs and holds are kept; 0 is for ever."`
+	UsageRetention    arg.Duration `group:"Retention" default:"1827d" help:"How long usage is kept, or as long as runs if that is longer; 0 is for ever."`
 	EventRetention    arg.Duration `group:"Retention" default:"7d" help:"How long events are kept; 0 is for ever."`
 	WorkflowRetention arg.Duration `group:"Retention" default:"30d" help:"How long executions are kept after their end; 0 is for ever."`
 	AuditRetention    arg.Duration `group:"Retention" default:"0" help:"How long audit entries are kept; 0 is for ever."`
@@ -122,7 +123,7 @@ func (c *Serve) ReplicaConfig(version string, logger *slog.Logger) (config app.C
 		MailTick:    c.NotificationTick,
 		Retention: app.Retention{
 			Runs: time.Duration(c.RunRetention), Events: time.Duration(c.EventRetention), Audit: time.Duration(c.AuditRetention),
-			Executions: time.Duration(c.WorkflowRetention),
+			Executions: time.Duration(c.WorkflowRetention), Usage: time.Duration(c.UsageRetention),
 		},
 	}
 
