@@ -42,6 +42,8 @@ var measures = []measure{
 	{"forecast", forecastWeek},
 	{"steady", steady},
 	{"steady-crowd", crowdedSteady},
+	{"long-transaction", longTransaction(1)},
+	{"long-transaction-5s", longTransaction(5)},
 	{"idle-latency", idleLatency},
 	{"full-tables", fullTables},
 	{"overview", overview},
