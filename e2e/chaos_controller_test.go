@@ -13,9 +13,8 @@ import (
 type order struct {
 	history.Command
 
-	key, commandType string
-	valve            int
-	duration         time.Duration
+	key   string
+	valve int
 }
 
 // controller is a device's pump and valves, and its memory of keys. Only a limited pump goes off by itself, since
@@ -27,9 +26,9 @@ type controller struct {
 	refused map[string]int32
 }
 
-func newControllers() map[string]*controller {
+func newControllers(devices []string) map[string]*controller {
 	controllers := map[string]*controller{}
-	for _, device := range allDevices {
+	for _, device := range devices {
 		controllers[device] = &controller{on: map[string]bool{}, succeeded: map[string]bool{}, refused: map[string]int32{}}
 	}
 
@@ -58,11 +57,11 @@ func (c *controller) carryOut(h *history.History, o order) (succeeded bool) {
 		return true
 	}
 
-	switch o.commandType {
+	switch o.Type {
 	case "PUMP_START", "PUMP_STOP":
-		c.turn(h, o, history.Pump, o.commandType == "PUMP_START")
+		c.turn(h, o, history.Pump, o.Type == "PUMP_START")
 	case "VALVE_OPEN", "VALVE_CLOSE":
-		c.turn(h, o, history.Valve(o.valve), o.commandType == "VALVE_OPEN")
+		c.turn(h, o, history.Valve(o.valve), o.Type == "VALVE_OPEN")
 	}
 
 	return true

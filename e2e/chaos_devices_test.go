@@ -29,15 +29,18 @@ var (
 	remoteDevices = []string{"gateway-4", "gateway-5", "mqtt-4", "mqtt-5", "pump-2", "pump-7"}
 )
 
-// obey is a device. It acts at once, and answers later. send returns the call, if any, that acknowledged the result.
-func (w *world) obey(ctx context.Context, busy *sync.WaitGroup, command order, send func(*automationv1.Result) (history.Call, bool)) {
+// reporter sends results. It returns the call, if any, that acknowledged them.
+type reporter func([]*automationv1.Result) (history.Call, bool)
+
+// obey is a device. It acts at once, and answers later.
+func (w *world) obey(ctx context.Context, busy *sync.WaitGroup, command order, send reporter) {
 	remote := slices.Contains(remoteDevices, command.Device)
 
 	if remote && w.away.applies() {
 		return
 	}
 
-	if remote && command.commandType == "PUMP_START" && w.delayed.applies() {
+	if remote && command.Type == "PUMP_START" && w.delayed.applies() {
 		busy.Go(func() {
 			if sleep.For(ctx, time.Until(command.ExpiresAt)-500*ms) {
 				w.arrive(command)
@@ -47,64 +50,83 @@ func (w *world) obey(ctx context.Context, busy *sync.WaitGroup, command order, s
 		return
 	}
 
-	expired, succeeded := w.arrive(command)
-	if expired {
-		return
+	if answer, expired := w.arrive(command); !expired {
+		busy.Go(func() { w.answer(ctx, []history.Answer{answer}, send) })
 	}
-
-	result, outcome := &automationv1.Result{RunId: command.RunID, Attempt: command.Number}, automationv1.AttemptOutcome_ATTEMPT_OUTCOME_SUCCEEDED
-	if !succeeded {
-		result.Error, outcome = &automationv1.CommandError{Code: "LOW_PRESSURE"}, automationv1.AttemptOutcome_ATTEMPT_OUTCOME_FAILED
-	}
-
-	busy.Go(func() {
-		w.deviceResponder.answer(ctx, func() {
-			answer := history.Answer{Attempt: command.Attempt, Device: command.Device, At: time.Now(), Outcome: outcome}
-			answer.Report, answer.Acknowledged = send(result)
-
-			w.record(func(h *history.History) { h.Answers = append(h.Answers, answer) })
-		})
-	})
 }
 
-func (w *world) arrive(command order) (expired, succeeded bool) {
+// arrive returns the answer that the device then owes.
+func (w *world) arrive(command order) (answer history.Answer, expired bool) {
+	answer = history.Answer{Attempt: command.Attempt, Device: command.Device, Outcome: automationv1.AttemptOutcome_ATTEMPT_OUTCOME_FAILED}
+
 	w.record(func(h *history.History) {
 		command.At = time.Now()
 		h.Commands = append(h.Commands, command.Command)
 
-		if expired = command.At.After(command.ExpiresAt); !expired {
-			succeeded = w.controllers[command.Device].carryOut(h, command)
+		if expired = command.At.After(command.ExpiresAt); !expired && w.controllers[command.Device].carryOut(h, command) {
+			answer.Outcome = automationv1.AttemptOutcome_ATTEMPT_OUTCOME_SUCCEEDED
 		}
 	})
 
-	return expired, succeeded
+	return answer, expired
+}
+
+func (w *world) answer(ctx context.Context, answers []history.Answer, send reporter) {
+	results := list.Map(answers, func(answer history.Answer) *automationv1.Result {
+		result := &automationv1.Result{RunId: answer.RunID, Attempt: answer.Number}
+		if answer.Outcome == automationv1.AttemptOutcome_ATTEMPT_OUTCOME_FAILED {
+			result.Error = &automationv1.CommandError{Code: "LOW_PRESSURE"}
+		}
+
+		return result
+	})
+
+	w.deviceResponder.answer(ctx, func() {
+		began := time.Now()
+		report, acknowledged := send(results)
+
+		w.record(func(h *history.History) {
+			for _, answer := range answers {
+				answer.At, answer.Report, answer.Acknowledged = began, report, acknowledged
+				h.Answers = append(h.Answers, answer)
+			}
+		})
+	})
 }
 
 func (w *world) serveGateway(ctx context.Context) {
 	var busy sync.WaitGroup
 	defer busy.Wait()
 
-	report := func(result *automationv1.Result) (history.Call, bool) {
-		taken, last := timedCall(ctx, w.caller, w.Gateway.ReportResults, &automationv1.ReportResultsRequest{Results: []*automationv1.Result{result}})
-
-		return last, taken != nil
-	}
-
 	receive(ctx, w.caller, w.Gateway.ReceiveCommands, func() *automationv1.ReceiveCommandsRequest {
 		return &automationv1.ReceiveCommandsRequest{DeviceIds: slices.Concat(gatewayDevices, gatewayPumps)}
 	}, func(message *automationv1.ReceiveCommandsResponse) {
 		for _, command := range message.GetCommands() {
-			w.obey(ctx, &busy, order{
-				Command: history.Command{
-					Attempt: history.Attempt{RunID: command.GetRunId(), Number: command.GetAttempt()},
-					Device:  command.GetDeviceId(), ExpiresAt: command.GetExpiresAt().AsTime(),
-				},
-				key: command.GetIdempotencyKey(), commandType: command.GetCommandType(),
-				valve:    int(command.GetCommandPayload().GetFields()["valve"].GetNumberValue()),
-				duration: time.Duration(command.GetCommandPayload().GetFields()["duration_sec"].GetNumberValue()) * time.Second,
-			}, report)
+			w.obey(ctx, &busy, orderOf(command), w.reportTo(ctx))
 		}
 	})
+}
+
+func (w *world) reportTo(ctx context.Context) reporter {
+	return func(results []*automationv1.Result) (history.Call, bool) {
+		taken, last := timedCall(ctx, w.caller, w.Gateway.ReportResults, &automationv1.ReportResultsRequest{Results: results})
+
+		return last, taken != nil
+	}
+}
+
+func orderOf(command *automationv1.Command) order {
+	payload := command.GetCommandPayload().GetFields()
+
+	return order{
+		Command: history.Command{
+			Attempt: history.Attempt{RunID: command.GetRunId(), Number: command.GetAttempt()},
+			JobID:   command.GetJobId(), Device: command.GetDeviceId(), Type: command.GetCommandType(),
+			Due: command.GetScheduledAt().AsTime(), ExpiresAt: command.GetExpiresAt().AsTime(),
+			Duration: time.Duration(payload["duration_sec"].GetNumberValue()) * time.Second,
+		},
+		key: command.GetIdempotencyKey(), valve: int(payload["valve"].GetNumberValue()),
+	}
 }
 
 // serveMQTT keeps a session, so what was published while it was away comes late. A result whose connection has
@@ -113,7 +135,7 @@ func (w *world) serveMQTT(ctx context.Context) {
 	var busy sync.WaitGroup
 	defer busy.Wait()
 
-	subscription := &paho.Subscribe{Subscriptions: list.Map(slices.Concat(mqttDevices, mqttPumps), func(id string) paho.SubscribeOptions {
+	subscription := &paho.Subscribe{Subscriptions: list.Map(slices.Concat(mqttDevices, mqttPumps, mqttFleetDevices), func(id string) paho.SubscribeOptions {
 		return paho.SubscribeOptions{Topic: "cinga/automation/command/requested/" + id, QoS: 1}
 	})}
 
@@ -154,6 +176,8 @@ func (w *world) obeyEnvelope(ctx context.Context, busy *sync.WaitGroup, session 
 		}
 		Data struct {
 			RunID     int64     `json:"run_id"`
+			JobID     int64     `json:"job_id"`
+			Due       time.Time `json:"scheduled_at"`
 			Attempt   int32     `json:"attempt"`
 			ExpiresAt time.Time `json:"expires_at"`
 			Key       string    `json:"idempotency_key"`
@@ -173,12 +197,15 @@ func (w *world) obeyEnvelope(ctx context.Context, busy *sync.WaitGroup, session 
 
 	device, data := envelope.Context.DeviceID, envelope.Data
 	command := order{
-		Command: history.Command{Attempt: history.Attempt{RunID: data.RunID, Number: data.Attempt}, Device: device, ExpiresAt: data.ExpiresAt},
-		key:     data.Key, commandType: data.Type, valve: data.Payload.Valve, duration: time.Duration(data.Payload.Seconds) * time.Second,
+		Command: history.Command{
+			Attempt: history.Attempt{RunID: data.RunID, Number: data.Attempt}, JobID: data.JobID, Device: device, Type: data.Type,
+			Due: data.Due, ExpiresAt: data.ExpiresAt, Duration: time.Duration(data.Payload.Seconds) * time.Second,
+		},
+		key: data.Key, valve: data.Payload.Valve,
 	}
 
-	w.obey(ctx, busy, command, func(result *automationv1.Result) (history.Call, bool) {
-		reply := &paho.Publish{QoS: 1, Topic: "cinga/device/command/acked/" + device}
+	w.obey(ctx, busy, command, func(results []*automationv1.Result) (history.Call, bool) {
+		result, reply := results[0], &paho.Publish{QoS: 1, Topic: "cinga/device/command/acked/" + device}
 		if result.GetError() != nil {
 			reply.Topic = "cinga/device/command/failed/" + device
 		}

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/stretchr/testify/require"
@@ -29,6 +30,11 @@ func (w *world) follow(ctx context.Context) {
 		w.record(func(h *history.History) { h.Followed = nil })
 		w.watch(ctx, func(events []*automationv1.Event) {
 			w.record(func(h *history.History) { h.Followed = append(h.Followed, events...) })
+
+			for _, event := range events {
+				w.sight("WatchEvents", event.GetDeviceId(), cmp.Or(event.GetCommandRequested().GetCommand().GetScheduledAt(),
+					event.GetJobCompleted().GetScheduledAt(), event.GetJobFailed().GetScheduledAt()))
+			}
 		})
 	}
 }

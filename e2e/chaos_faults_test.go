@@ -108,6 +108,11 @@ func (w *world) injectFaults() {
 	var running sync.WaitGroup
 
 	for i, each := range lanes {
+		// The strikes take the place of the first lane, so that no process gets two signals at once.
+		if w.bursts && i == 0 {
+			continue
+		}
+
 		running.Go(func() { w.runLane(each, rand.New(rand.NewPCG(w.seed, uint64(i)))) })
 	}
 
@@ -123,7 +128,7 @@ func (w *world) runLane(of lane, random *rand.Rand) {
 		return shortest + time.Duration(random.Int64N(int64(longest-shortest)+1))
 	}
 
-	kinds := list.Filter(of.kinds, func(kind faultKind) bool { return w.only.MatchString(kind.name) && (w.lossy || !kind.loses) })
+	kinds := w.kindsOf(of)
 
 	for first := true; len(kinds) > 0; first = false {
 		for _, card := range random.Perm(len(kinds)) {
@@ -140,11 +145,18 @@ func (w *world) runLane(of lane, random *rand.Rand) {
 			}
 
 			kind.inject(w, active)
-
-			active.Ended = time.Now()
-			w.record(func(h *history.History) { h.Faults = append(h.Faults, active.Fault) })
+			w.recordFault(active)
 		}
 	}
+}
+
+func (w *world) recordFault(over *activeFault) {
+	over.Ended = time.Now()
+	w.record(func(h *history.History) { h.Faults = append(h.Faults, over.Fault) })
+}
+
+func (plan trial) kindsOf(of lane) []faultKind {
+	return list.Filter(of.kinds, func(kind faultKind) bool { return plan.only.MatchString(kind.name) && (plan.lossy || !kind.loses) })
 }
 
 func (plan trial) gapBefore(of lane, kind faultKind, certain bool) time.Duration {
@@ -153,8 +165,8 @@ func (plan trial) gapBefore(of lane, kind faultKind, certain bool) time.Duration
 	switch {
 	case certain:
 		longest = min(longest, plan.length/4)
-	case plan.lossy && !kind.loses:
-		// Write-offs stop the service too, and one that is always down has nothing to lose.
+	case plan.lossy && !kind.loses, plan.bursts:
+		// Write-offs and strikes stop the service too, and one that is always down has nothing to lose or to prepare.
 		longest *= 3
 	}
 

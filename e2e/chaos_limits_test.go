@@ -118,13 +118,7 @@ func (w *world) crowdWell(ctx context.Context, well string) {
 }
 
 func (w *world) startByHand(ctx context.Context, request, pump string) {
-	sent, last := timedCall(ctx, w.caller, w.Automation.SendCommand, &automationv1.SendCommandRequest{
-		DeviceId: pump, CommandType: "PUMP_START", CommandPayload: w.object(oneSecond),
-		AckTimeout: durationpb.New(answerTimeout), Retry: twoRetries(), RequestId: request,
-	})
-	if sent != nil {
-		acknowledge(w, &w.recorded.Acknowledged.Triggers, sent.GetRun(), last)
-	}
+	w.sendCommand(ctx, &automationv1.SendCommandRequest{DeviceId: pump, CommandType: "PUMP_START", CommandPayload: w.object(oneSecond), RequestId: request})
 }
 
 // readStillQueued comes before the last stop, which would end a start that was left behind.
@@ -144,8 +138,8 @@ func (w *world) readStillQueued() {
 
 // runLimitedPump carries out a limited pump's start or stop.
 func runLimitedPump(h *history.History, o order) {
-	if o.commandType == "PUMP_START" {
-		h.PumpRuns = append(h.PumpRuns, history.PumpRun{Attempt: o.Attempt, Device: o.Device, From: o.At, Until: o.At.Add(o.duration)})
+	if o.Type == "PUMP_START" {
+		h.PumpRuns = append(h.PumpRuns, history.PumpRun{Attempt: o.Attempt, Device: o.Device, From: o.At, Until: o.At.Add(o.Duration)})
 
 		return
 	}

@@ -81,8 +81,11 @@ func (o *mailPeers) flags() []string {
 	return o.today.flags(o.server.URL, "--log-level", "info", "--notification-tick", "1s", "--smtp-timeout", "5s")
 }
 
-func (o *mailPeers) enable(ctx context.Context) {
+func (o *mailPeers) enable() {
 	w := o.world
+
+	ctx, cancel := context.WithTimeout(w.t.Context(), waitTimeout)
+	defer cancel()
 
 	call(ctx, w.caller, w.Notification.AddApprover, &notificationv1.AddApproverRequest{Email: approver, RequestId: approver})
 	call(ctx, w.caller, w.Notification.UpdateSettings, &notificationv1.UpdateSettingsRequest{

@@ -33,6 +33,8 @@ const (
 	passingJobLength = 5 * time.Second
 	// remoteTimeout is longer than a stop waits for an unanswered start.
 	remoteTimeout = 7 * time.Second
+	// longestLateness is that of every job.
+	longestLateness = 10 * time.Second
 )
 
 // setUp makes all that does not depend on when the faults end.
@@ -53,8 +55,11 @@ func (w *world) setUp() {
 		call(ctx, w.caller, w.Device.CreateDevice, &automationv1.CreateDeviceRequest{Device: &automationv1.Device{Id: device, Labels: wellOf(device)}})
 	}
 
+	if w.bursts {
+		w.registerFleet(ctx)
+	}
+
 	w.setUpLimits(ctx)
-	w.mailPeers.enable(ctx)
 }
 
 // createStandingJobs gives each unlimited device a job of every second, one that contends with it and one that opens a valve,
@@ -146,7 +151,7 @@ func (w *world) operate(ctx context.Context) {
 
 func (w *world) createJob(ctx context.Context, job *automationv1.Job, until time.Time) {
 	job.ScheduleType, job.ValidTo = automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL, timestamppb.New(until)
-	job.AckTimeout, job.MaxLateness = cmp.Or(job.GetAckTimeout(), durationpb.New(answerTimeout)), durationpb.New(10*time.Second)
+	job.AckTimeout, job.MaxLateness = cmp.Or(job.GetAckTimeout(), durationpb.New(answerTimeout)), durationpb.New(longestLateness)
 	job.Retry = twoRetries()
 
 	created, last := timedCall(ctx, w.caller, w.Automation.CreateJob, &automationv1.CreateJobRequest{Job: job, RequestId: job.GetName()})
@@ -159,11 +164,29 @@ func twoRetries() *automationv1.RetryPolicy {
 	return &automationv1.RetryPolicy{Delays: []*durationpb.Duration{durationpb.New(0), durationpb.New(500 * ms)}}
 }
 
-func (w *world) trigger(ctx context.Context, request string, job *automationv1.Job) {
+func (w *world) trigger(ctx context.Context, request string, job *automationv1.Job) (answered time.Time) {
 	opened, last := timedCall(ctx, w.caller, w.Automation.TriggerJob, &automationv1.TriggerJobRequest{Id: job.GetId(), RequestId: request})
-	if opened != nil {
-		acknowledge(w, &w.recorded.Acknowledged.Triggers, opened.GetRun(), last)
+
+	return w.acknowledgeRun(opened.GetRun(), last)
+}
+
+func (w *world) sendCommand(ctx context.Context, request *automationv1.SendCommandRequest) (answered time.Time) {
+	request.AckTimeout, request.Retry = durationpb.New(answerTimeout), twoRetries()
+
+	sent, last := timedCall(ctx, w.caller, w.Automation.SendCommand, request)
+
+	return w.acknowledgeRun(sent.GetRun(), last)
+}
+
+// acknowledgeRun returns zero if the call has opened none.
+func (w *world) acknowledgeRun(run *automationv1.Run, last history.Call) (answered time.Time) {
+	if run == nil {
+		return time.Time{}
 	}
+
+	acknowledge(w, &w.recorded.Acknowledged.Triggers, run, last)
+
+	return last.Answered
 }
 
 // acknowledge adds what a call has made to one of the history's lists.

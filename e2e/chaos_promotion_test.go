@@ -32,17 +32,23 @@ func (w *world) promoteSynchronous(b *activeFault) {
 	require.NoError(w.t, os.RemoveAll(primary.folder))
 }
 
-// promoteBehind loses all that is committed while the fault lasts. The old primary is then started where no replica looks
-// for it, so that the checks know what that was.
 func (w *world) promoteBehind(b *activeFault) {
+	w.loseWhile(b, func() {
+		w.awaitSomethingToLose()
+		time.Sleep(b.length)
+	})
+}
+
+// loseWhile loses all that is committed until wait returns. The old primary is then started where no replica looks for it,
+// so that the checks know what that was.
+func (w *world) loseWhile(b *activeFault, wait func()) {
 	primary, standby := w.database.primary.Load(), w.database.takeStandby()
 
 	b.Began, b.Hits = time.Now(), 1
 	promotion := history.Promotion{Behind: b.Began}
 
 	standby.fallBehind(primary)
-	w.awaitSomethingToLose()
-	time.Sleep(b.length)
+	wait()
 
 	promotion.Crashed = w.database.failOver(standby)
 

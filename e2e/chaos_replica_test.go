@@ -141,26 +141,30 @@ func toAnyReplica(do replicaFault) func(*world, *activeFault) {
 	return func(w *world, b *activeFault) { w.replicas[b.pick%replicaCount].strike(b, do) }
 }
 
-// toLeader waits until a replica that is serving holds the lease.
 func toLeader(do replicaFault) func(*world, *activeFault) {
 	return func(w *world, b *activeFault) {
 		ctx, cancel := context.WithDeadline(w.t.Context(), w.end)
 		defer cancel()
 
-		retryUntil(ctx, func() bool {
-			holder, _ := ask[string](ctx, w.database, "SELECT holder FROM leader_lease WHERE expires_at > clock_timestamp()")
-
-			for _, r := range w.replicas {
-				if l := r.serving.Load(); l != nil && l.holder == holder {
-					r.strike(b, do)
-
-					return true
-				}
-			}
-
-			return false
-		})
+		w.strikeLeader(ctx, b, do)
 	}
+}
+
+// strikeLeader waits until a replica that is serving holds the lease.
+func (w *world) strikeLeader(ctx context.Context, b *activeFault, do replicaFault) {
+	retryUntil(ctx, func() bool {
+		holder, _ := ask[string](ctx, w.database, "SELECT holder FROM leader_lease WHERE expires_at > clock_timestamp()")
+
+		for _, r := range w.replicas {
+			if l := r.serving.Load(); l != nil && l.holder == holder {
+				r.strike(b, do)
+
+				return true
+			}
+		}
+
+		return false
+	})
 }
 
 func (r *supervisedReplica) strike(b *activeFault, do replicaFault) {

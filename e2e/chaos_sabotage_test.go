@@ -35,6 +35,22 @@ var sabotages = []sabotage{
 	{"an outage leaves no MISSED run", "occurrences", "kill the leader", []edit{
 		{"internal/automation/run/backlog.go", "range due.Missed {", "range due.Missed[:0] {"},
 	}},
+	{"a hold takes no preparation back", "held", callsOnly, []edit{
+		{"internal/automation/dispatch/save.go", "list.Map(all.devices, func(d *run.Device) string { return d.ID })", "[]string{}"},
+	}},
+	{"a changed job keeps its preparation", "job-changes", callsOnly, []edit{
+		{"internal/automation/prepare/publish.go", "!found || writer != c.job.Writer {", "!found && writer == c.job.Writer {"},
+	}},
+	{"a new job takes no preparation back", "job-changes", callsOnly, []edit{
+		{"internal/automation/prepare/publish.go", "slices.Concat(changed, unprepared, ", "slices.Concat(changed, "},
+	}},
+	{"a prepared run is not hidden from callers", "not-early", callsOnly, []edit{
+		{"internal/automation/store/run.go", "entsql.ExprP(visible)", `entsql.ExprP("true")`},
+	}},
+	{"a burst is published early", "not-early", callsOnly, []edit{
+		{"internal/automation/prepare/publish.go", "s.preparedBy(p.now())", "s.preparedBy(p.now().Add(time.Second))"},
+		{"internal/automation/prepare/publish.go", "now := p.now()", "now := p.now().Add(time.Second)"},
+	}},
 	{"a busy device counts as free", "one-in-flight", "slow devices", []edit{
 		{"internal/automation/run/in_flight.go", "return slices.ContainsFunc(d.Runs, (*Run).InFlight)", "return false"},
 		{"ent/migrations/00001_foundation.sql", `UNIQUE INDEX "automation_job_runs_device_lock"`, `INDEX "automation_job_runs_device_lock"`},

@@ -43,11 +43,18 @@ func (w *world) makeStops(ctx context.Context) {
 	random := rand.New(rand.NewPCG(w.seed, uint64(len(lanes)+1)))
 	upTo := func(longest time.Duration) time.Duration { return time.Duration(random.Int64N(int64(longest))) }
 
+	// A stop on all would spoil most bursts, so their trial aims its own.
+	kinds := 4
+	if w.bursts {
+		kinds = 3
+	}
+
 	for first := 0; sleep.For(faults, longestStopGap/4+upTo(longestStopGap*3/4)); first += 2 {
 		var pair sync.WaitGroup
 
 		for n := first; n < first+2; n++ {
-			hold, devices := aimStop(n, random)
+			hold, devices := aimStop(n%kinds, random)
+			hold.Stop = true
 			delay, length := upTo(longestStop/2), upTo(longestStop)
 
 			// Without it, a pump stops only if the service knows that it is on.
@@ -57,7 +64,7 @@ func (w *world) makeStops(ctx context.Context) {
 
 			pair.Go(func() {
 				sleep.For(ctx, delay)
-				w.emergencyStop(ctx, fmt.Sprint("stop-", n), hold, devices, func(stop *history.Stop) {
+				w.hold(ctx, fmt.Sprint("stop-", n), hold, devices, func(stop *history.Stop) {
 					sleep.For(ctx, length)
 					w.release(ctx, stop)
 				})
@@ -68,8 +75,8 @@ func (w *world) makeStops(ctx context.Context) {
 	}
 }
 
-// aimStop returns the nth stop, and the devices that it must cover.
-func aimStop(n int, random *rand.Rand) (*automationv1.Hold, []string) {
+// aimStop returns a hold of that kind, and the devices that it must cover.
+func aimStop(kind int, random *rand.Rand) (*automationv1.Hold, []string) {
 	one, other := gatewayDevices[random.IntN(len(gatewayDevices))], mqttDevices[random.IntN(len(mqttDevices))]
 
 	byLabel := func(labelOf func(string) map[string]string) (*automationv1.Hold, []string) {
@@ -77,7 +84,7 @@ func aimStop(n int, random *rand.Rand) (*automationv1.Hold, []string) {
 			list.Filter(unlimitedDevices, func(device string) bool { return maps.Equal(labelOf(device), labelOf(one)) })
 	}
 
-	switch n % 4 {
+	switch kind {
 	case 0:
 		return &automationv1.Hold{DeviceIds: []string{one, other}}, []string{one, other}
 	case 1:
@@ -89,9 +96,9 @@ func aimStop(n int, random *rand.Rand) (*automationv1.Hold, []string) {
 	}
 }
 
-// emergencyStop makes a stop, and records it once follow has done with it.
-func (w *world) emergencyStop(ctx context.Context, request string, hold *automationv1.Hold, devices []string, follow func(*history.Stop)) {
-	hold.Stop, hold.Reason, hold.AckTimeout = true, request, durationpb.New(answerTimeout)
+// hold makes one, and records it once follow has done with it.
+func (w *world) hold(ctx context.Context, request string, hold *automationv1.Hold, devices []string, follow func(*history.Stop)) {
+	hold.Reason, hold.AckTimeout = request, durationpb.New(answerTimeout)
 
 	created, last := timedCall(ctx, w.caller, w.Automation.CreateHold, &automationv1.CreateHoldRequest{Hold: hold, RequestId: request})
 	if created != nil {
@@ -133,10 +140,10 @@ func (w *world) stopEverything() {
 	ctx, cancel := context.WithTimeout(w.t.Context(), waitTimeout)
 	defer cancel()
 
-	w.emergencyStop(ctx, "the last stop", &automationv1.Hold{All: true}, allDevices, func(stop *history.Stop) {
+	w.hold(ctx, "the last stop", &automationv1.Hold{All: true, Stop: true}, w.devices(), func(stop *history.Stop) {
 		retryUntil(ctx, func() bool {
 			progress := call(ctx, w.caller, w.Automation.GetHold, &automationv1.GetHoldRequest{Id: stop.GetId()}).GetProgress()
-			if int(progress.GetConfirmed()) == len(allDevices) {
+			if int(progress.GetConfirmed()) == len(stop.Devices) {
 				stop.Confirmed = time.Now()
 				w.t.Logf("all devices had confirmed the last stop after %s", time.Since(stop.Answered).Round(100*ms))
 			}

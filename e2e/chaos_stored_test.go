@@ -16,7 +16,8 @@ import (
 )
 
 // witness notes each change of a run's status or attempt as it is committed, with who made it and who held the lease.
-// It also notes the children that a batch has left behind. It takes no lock, so it fences nobody.
+// A prepared run counts as sent by the commit that publishes it, which deletes its preparation and leaves the run.
+// The witness also notes the children that a batch has left behind. It takes no lock, so it fences nobody.
 const witness = `
 	CREATE SCHEMA witness;
 
@@ -24,13 +25,18 @@ const witness = `
 		place bigserial, run_id bigint, attempt int, device_id text, status text, at timestamptz, writer int, holder text, term bigint,
 		key text, type text, scheduled bool, hold_id bigint, valve int);
 
+	CREATE FUNCTION witness.note_runs(runs automation_job_runs[]) RETURNS void LANGUAGE plpgsql AS $$
+	BEGIN
+		INSERT INTO witness.changes (run_id, attempt, device_id, status, at, writer, holder, term, key, type, scheduled, hold_id, valve)
+		SELECT r.id, r.attempt, r.device_id, r.status, clock_timestamp(), current_setting('witness.process')::int, l.holder, l.term,
+			r.idempotency_key, r.command_type, r.origin = 'scheduled', coalesce(r.hold_id, 0), coalesce((r.command_payload ->> 'valve')::int, 0)
+		FROM unnest(runs) r, leader_lease l;
+	END $$;
+
 	CREATE FUNCTION witness.note() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
 	BEGIN
-		IF TG_OP = 'INSERT' OR (NEW.status, NEW.attempt) <> (OLD.status, OLD.attempt) THEN
-			INSERT INTO witness.changes (run_id, attempt, device_id, status, at, writer, holder, term, key, type, scheduled, hold_id, valve)
-			SELECT NEW.id, NEW.attempt, NEW.device_id, NEW.status, clock_timestamp(), current_setting('witness.process')::int, holder, term,
-				NEW.idempotency_key, NEW.command_type, NEW.origin = 'scheduled', coalesce(NEW.hold_id, 0), coalesce((NEW.command_payload ->> 'valve')::int, 0)
-			FROM leader_lease;
+		IF TG_OP = 'INSERT' AND NEW.preparation_id IS NULL OR (NEW.status, NEW.attempt) <> (OLD.status, OLD.attempt) THEN
+			PERFORM witness.note_runs(ARRAY[NEW]);
 		END IF;
 
 		RETURN NULL;
@@ -38,6 +44,16 @@ const witness = `
 
 	CREATE CONSTRAINT TRIGGER witness AFTER INSERT OR UPDATE ON automation_job_runs
 	DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION witness.note();
+
+	CREATE FUNCTION witness.note_published() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
+	BEGIN
+		PERFORM witness.note_runs(ARRAY(SELECT r FROM automation_job_runs r WHERE status = 'sent' AND preparation_id = OLD.id));
+
+		RETURN NULL;
+	END $$;
+
+	CREATE CONSTRAINT TRIGGER witness AFTER DELETE ON automation_preparations
+	DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION witness.note_published();
 
 	CREATE TABLE witness.left_behind (parent_id bigint, child_id bigint, status text, child_status text, at timestamptz);
 
@@ -92,13 +108,13 @@ func (w *world) readStored() {
 	stored := history.Stored{Log: w.readLog(ctx), LostRuns: w.readLostRuns(ctx), Transitions: map[int64][]*workflowv1.Transition{}}
 
 	stored.Jobs = readPages(func(token string) ([]*automationv1.Job, string) {
-		page := call(ctx, w.caller, w.Automation.ListJobs, &automationv1.ListJobsRequest{PageToken: token, IncludeOneOff: true})
+		page := call(ctx, w.caller, w.Automation.ListJobs, &automationv1.ListJobsRequest{PageSize: 1000, PageToken: token, IncludeOneOff: true})
 
 		return page.GetJobs(), page.GetNextPageToken()
 	})
 
 	stored.Runs = readPages(func(token string) ([]*automationv1.Run, string) {
-		page := call(ctx, w.caller, w.Automation.ListRuns, &automationv1.ListRunsRequest{PageToken: token})
+		page := call(ctx, w.caller, w.Automation.ListRuns, &automationv1.ListRunsRequest{PageSize: 1000, PageToken: token})
 
 		return page.GetRuns(), page.GetNextPageToken()
 	})

@@ -39,11 +39,21 @@ func TestChaos(t *testing.T) {
 		length: *chaosLength, recovery: 4 * waitTimeout, longestGap: *chaosLength,
 	}
 
-	t.Run("lossless", plan.check)
+	lossy, bursts := plan, plan
+	lossy.lossy, lossy.length, bursts.bursts = true, plan.length*3/5, true
+
+	if plan.only.MatchString(skewClocks) || slices.ContainsFunc(lanes, func(each lane) bool { return len(plan.kindsOf(each)) > 0 }) {
+		t.Run("lossless", plan.check)
+	}
 
 	// A write-off ends the day's mail and empties the log, and would hide much of what the other faults do to those.
-	if plan.lossy, plan.length = true, plan.length*3/5; plan.only.MatchString(promoteBehind) {
-		t.Run("lossy", plan.check)
+	if plan.only.MatchString(promoteBehind) {
+		t.Run("lossy", lossy.check)
+	}
+
+	// A burst is published only if the service is well at its instant, which in the other trials it seldom is.
+	if plan.only.MatchString(callsOnly) || plan.only.MatchString(loseBurst) || len(plan.strikes()) > 0 {
+		t.Run("bursts", bursts.check)
 	}
 }
 
@@ -59,7 +69,34 @@ func (plan trial) check(t *testing.T) {
 		}
 	}
 
-	// An idle service would pass every check, and so would one that met no fault.
+	if plan.bursts {
+		plan.assertAimed(t, recorded)
+	} else {
+		plan.assertBusy(t, recorded)
+	}
+
+	if t.Failed() || *chaosKeep {
+		t.Logf("all violations and the whole timeline are in %s", writeReport(t, recorded))
+	}
+}
+
+// assertAimed is there because a service that prepared nothing would pass every check.
+func (plan trial) assertAimed(t *testing.T, recorded *history.History) {
+	t.Helper()
+
+	assert.True(t, slices.ContainsFunc(recorded.Bursts, func(burst history.Burst) bool { return len(burst.Prepared) > 0 }), "no burst was prepared")
+	assert.True(t, slices.ContainsFunc(recorded.Bursts, recorded.Published), "no burst was published")
+	assert.Empty(t, plan.missed(recorded), "these never came between a preparation and its instant")
+
+	if plan.only.MatchString(loseBurst) {
+		assert.True(t, lostBurst(recorded), "no publication was lost")
+	}
+}
+
+// assertBusy is there because an idle service would pass every check, and so would one that met no fault.
+func (plan trial) assertBusy(t *testing.T, recorded *history.History) {
+	t.Helper()
+
 	assert.True(t, slices.ContainsFunc(recorded.Faults, func(fault history.Fault) bool { return fault.Hits > 0 }), "no fault hit anything")
 	assert.True(t, slices.ContainsFunc(recorded.Tasks, history.Task.GetUndo), "nothing was undone")
 	assert.NotEmpty(t, recorded.Acknowledged.Triggers)
@@ -84,10 +121,6 @@ func (plan trial) check(t *testing.T) {
 		assert.Positive(t, recorded.StartsOfHeldKeys(), "no start found its key held")
 		assert.Positive(t, recorded.Children(), "no batch started a child")
 	}
-
-	if t.Failed() || *chaosKeep {
-		t.Logf("all violations and the whole timeline are in %s", writeReport(t, recorded))
-	}
 }
 
 // trial is one run of traffic under faults.
@@ -102,6 +135,8 @@ type trial struct {
 	only *regexp.Regexp
 	// lossy lets the database go back in time.
 	lossy bool
+	// bursts adds the fleet, and the calls and strikes that are aimed at its bursts.
+	bursts bool
 }
 
 // world is the service of a trial and all that surrounds it.
@@ -131,27 +166,38 @@ type world struct {
 func (plan trial) run(t *testing.T) *history.History {
 	t.Helper()
 
-	w := &world{trial: plan, t: t, database: startReplicatedDatabase(t), broker: startMosquitto(t, t.TempDir()), controllers: newControllers()}
+	w := &world{trial: plan, t: t, database: startReplicatedDatabase(t), broker: startMosquitto(t, t.TempDir()), controllers: newControllers(plan.devices())}
 	w.caller, w.mailPeers = newCaller(w), startMailPeers(w)
 	w.recorded.Began, w.recorded.Resumed, w.recorded.Acknowledged.Calls = time.Now(), map[int64]time.Time{}, map[proto.Message]history.Call{}
+	w.recorded.Acknowledged.JobChanges = map[int64]history.JobChange{}
 
 	stopReplicas := w.startReplicas()
 	defer stopReplicas()
 
 	w.database.primary.Load().exec("dakik", witness)
 	w.setUp()
-
-	w.end = time.Now().Add(plan.length)
 	w.subscribe()
 
-	ctx, giveUp := context.WithDeadline(t.Context(), w.end.Add(plan.recovery))
-	defer giveUp()
+	peers := []func(context.Context){w.serveGateway, w.serveMQTT, w.work, w.work, w.work}
+	if plan.bursts {
+		peers = append(peers, w.serveFleet)
+	}
 
-	stopPeers := inBackground(t.Context(), w.serveGateway, w.serveMQTT, w.work, w.work, w.work)
+	stopPeers := inBackground(t.Context(), peers...)
 	defer stopPeers()
 
 	stopFollowing := inBackground(t.Context(), w.follow)
 	defer stopFollowing()
+
+	if plan.bursts && plan.only.MatchString(loseBurst) {
+		w.makeLostBurst()
+	}
+
+	w.mailPeers.enable()
+	w.end = time.Now().Add(plan.length)
+
+	ctx, giveUp := context.WithDeadline(t.Context(), w.end.Add(plan.recovery))
+	defer giveUp()
 
 	w.createStandingJobs(ctx)
 
@@ -164,6 +210,11 @@ func (plan trial) run(t *testing.T) *history.History {
 	actors.Go(func() { w.makeStops(ctx) })
 	actors.Go(func() { w.watchStatus(ctx) })
 	actors.Go(w.injectFaults)
+
+	if plan.bursts {
+		actors.Go(func() { w.makeBursts(ctx) })
+	}
+
 	actors.Wait()
 
 	w.mailPeers.noDelay.Store(true)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -24,9 +25,10 @@ func TestSabotage(t *testing.T) {
 			printed, err := exec.CommandContext(t.Context(), "go", "build", "-overlay", each.overlay(t), "-o", binary, "../cmd/dakik").CombinedOutput()
 			require.NoError(t, err, "%s", printed)
 
+			bursts := strings.HasSuffix(each.faults, "a burst")
 			recorded := trial{
 				binary: binary, seed: *chaosSeed, only: regexp.MustCompile(each.faults),
-				length: *chaosLength, recovery: waitTimeout, longestGap: 3 * time.Second, lossy: true,
+				length: *chaosLength, recovery: waitTimeout, longestGap: 3 * time.Second, lossy: !bursts, bursts: bursts,
 			}.run(t)
 			guard := history.Checks[slices.IndexFunc(history.Checks, func(check history.Check) bool { return check.Name == each.check })]
 

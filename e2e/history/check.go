@@ -22,6 +22,8 @@ type Check struct {
 // Checks are all that a history must pass.
 var Checks = []Check{
 	{"occurrences", checkOccurrences},
+	{"not-early", checkNotEarly},
+	{"job-changes", checkJobChanges},
 	{"one-in-flight", checkOneInFlight},
 	{"held", checkHeld},
 	{"all-off", checkAllOff},

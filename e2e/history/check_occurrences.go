@@ -1,10 +1,14 @@
 package history
 
 import (
+	"slices"
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
+
+// clockLag is more than a replica's clock can be behind the database's, which is the time of its quickest query.
+const clockLag = 250 * time.Millisecond
 
 // checkOccurrences requires that every occurrence has one run or is counted in one MISSED run, and that no run stands
 // for anything else. The jobs have intervals, so it needs none of the service's calendar.
@@ -27,8 +31,10 @@ func checkOccurrences(h *History) []Violation {
 
 		covered := coverage(runs[job.GetId()], period)
 
-		for due := job.GetNextRunAt().AsTime(); !due.After(job.GetValidTo().AsTime()); due = due.Add(period) {
-			if len(covered[due]) != 1 {
+		surely, atMost := h.endOfSchedule(job)
+
+		for due := job.GetNextRunAt().AsTime(); !due.After(atMost); due = due.Add(period) {
+			if len(covered[due]) > 1 || len(covered[due]) == 0 && !due.After(surely) {
 				found.add(job.GetDeviceId(), due, "this occurrence of job %d has the runs %v", job.GetId(), covered[due])
 			}
 
@@ -43,12 +49,27 @@ func checkOccurrences(h *History) []Violation {
 	return found
 }
 
+// endOfSchedule returns until when a job must have fired, and until when it may have. They differ if it was disabled or deleted.
+func (h *History) endOfSchedule(job *automationv1.Job) (surely, atMost time.Time) {
+	end, change := job.GetValidTo().AsTime(), h.Acknowledged.JobChanges[job.GetId()]
+	before := func(instant time.Time) time.Time { return slices.MinFunc([]time.Time{instant, end}, time.Time.Compare) }
+
+	switch {
+	case !change.endsSchedule():
+		return end, end
+	case h.MayBeLost(change.Call):
+		return before(change.Asked.Add(-clockLag)), end
+	default:
+		return before(change.Asked.Add(-clockLag)), before(change.Answered)
+	}
+}
+
 // coverage returns the scheduled runs that stand for each instant.
 func coverage(runs []*automationv1.Run, period time.Duration) map[time.Time][]int64 {
 	covered := map[time.Time][]int64{}
 
 	for _, run := range runs {
-		if run.GetOrigin() != automationv1.TriggerType_TRIGGER_TYPE_SCHEDULED {
+		if !isScheduled(run) {
 			continue
 		}
 

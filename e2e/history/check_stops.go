@@ -27,6 +27,20 @@ func checkHeld(h *History) []Violation {
 		}
 	}
 
+	return append(found, heldInBursts(h)...)
+}
+
+// heldInBursts goes by what the devices got of the occurrences that had been prepared.
+func heldInBursts(h *History) (found violations) {
+	for _, command := range list.Filter(h.Commands, h.wasPrepared) {
+		for _, stop := range h.Acknowledged.Stops {
+			// A replica whose clock lags dates the release that much earlier.
+			if stop.inForce(command.Device, command.Due) && stop.inForce(command.Device, command.Due.Add(clockLag)) && !h.lostWrite(stop.Hold) {
+				found.add(command.Device, command.At, "%s, a %s, came although it fell due under hold %d", command.Attempt, command.Type, stop.GetId())
+			}
+		}
+	}
+
 	return found
 }
 

@@ -22,7 +22,7 @@ func checkWritesKept(h *History) []Violation {
 	executions := groupBy(h.Stored.Executions, requestOf)
 
 	for _, job := range h.Acknowledged.Jobs {
-		if !hasID(jobs[job.GetName()], job.GetId()) && !h.lostWrite(job) {
+		if !hasID(jobs[job.GetName()], job.GetId()) && !h.lostWrite(job) && !h.Acknowledged.JobChanges[job.GetId()].Deletes {
 			found.add(job.GetDeviceId(), job.GetCreatedAt().AsTime(), "job %d was created, and is gone", job.GetId())
 		}
 	}

@@ -38,10 +38,11 @@ func (h *History) Figures() string {
 	cancelled := list.Filter(h.Stored.Executions, func(execution *workflowv1.Execution) bool { return execution.GetError().GetCode() == "EMERGENCY_STOP" })
 
 	fmt.Fprintf(&text, "%d emergency stops switched off %d pumps and %d valves, and cancelled %d executions\n",
-		len(h.Acknowledged.Stops), pumps, valves, len(cancelled))
+		len(list.Filter(h.Acknowledged.Stops, Stop.GetStop)), pumps, valves, len(cancelled))
 	fmt.Fprintf(&text, "%d starts found their key held; %d children; the workers had up to %d tasks of the limited handler at once\n",
 		h.StartsOfHeldKeys(), h.Children(), slices.Max(append(list.Map(h.limitedLeases(), h.leasesAt), 0)))
 	text.WriteString(h.figuresOfPlaces())
+	text.WriteString(h.figuresOfBursts())
 	fmt.Fprintf(&text, "received: %d commands, %d tasks, %d greetings, %d events\n", len(h.Commands), len(h.Tasks), len(h.Greetings), len(h.Followed))
 	fmt.Fprintf(&text, "%d runs were lost, in %d alerts; the webhook accepted %d messages\n",
 		len(h.Faulted()), len(groupBy(h.Stored.LostRuns, func(item LostRun) int64 { return item.AlertID })), len(h.Messages))

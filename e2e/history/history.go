@@ -45,6 +45,9 @@ type History struct {
 	// StillQueued is the queue once the work had finished, or had had its time to, before the last stop.
 	StillQueued []*automationv1.Run
 
+	Bursts    []Burst
+	Sightings []Sighting
+
 	Commands []Command
 	Answers  []Answer
 	Switches []Switch
@@ -100,8 +103,12 @@ type Acknowledged struct {
 	Triggers []*automationv1.Run
 	Cancels  []*workflowv1.Execution
 	Stops    []Stop
+	// Rivals are those of the Jobs that were added to outrank another at their one occurrence.
+	Rivals []*automationv1.Job
 	// Calls has the try that was answered, for each of those and for each stop's hold.
 	Calls map[proto.Message]Call
+	// JobChanges are by the job's id.
+	JobChanges map[int64]JobChange
 }
 
 // UnexpectedError is a call's error.
@@ -122,8 +129,11 @@ type Attempt struct {
 type Command struct {
 	Attempt
 
-	Device        string
-	At, ExpiresAt time.Time
+	JobID              int64
+	Device, Type       string
+	Due, At, ExpiresAt time.Time
+	// Duration is that in its payload, or zero.
+	Duration time.Duration
 }
 
 // Answer is a device's result. At is just before it was first sent.

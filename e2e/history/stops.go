@@ -17,7 +17,7 @@ const JobValve = 1
 // Valve is the Part that VALVE_OPEN and VALVE_CLOSE switch.
 func Valve(number int) string { return fmt.Sprint("valve ", number) }
 
-// Stop is an emergency stop as its operator saw it. Its reason is its request id.
+// Stop is a hold, most often an emergency stop, as its operator saw it. Its reason is its request id.
 type Stop struct {
 	*automationv1.Hold
 
@@ -30,7 +30,7 @@ type Stop struct {
 
 // inForce reports whether the operator could be sure that the stop covered the device at that moment.
 func (s Stop) inForce(device string, at time.Time) bool {
-	return slices.Contains(s.Devices, device) && at.After(s.Answered) && (s.ReleaseAsked.IsZero() || at.Before(s.ReleaseAsked))
+	return at.After(s.Answered) && (s.ReleaseAsked.IsZero() || at.Before(s.ReleaseAsked)) && slices.Contains(s.Devices, device)
 }
 
 // Switch is a command that turned a part of its device on or off, or started again what was on.

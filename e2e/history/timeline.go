@@ -42,7 +42,7 @@ func (h *History) Story(v Violation) string {
 
 func (h *History) tell(wanted func(line) bool) string {
 	lines := slices.Concat(h.linesOfCluster(), h.linesOfLosses(), h.linesOfStops(), h.linesOfDevices(), h.linesOfExecutions(),
-		h.linesOfAlerts(), h.linesOfMail())
+		h.linesOfBursts(), h.linesOfAlerts(), h.linesOfMail())
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 
 	var text strings.Builder
@@ -137,7 +137,12 @@ func withoutRepeats(log lines) lines {
 
 func (h *History) linesOfStops() (told lines) {
 	for _, stop := range h.Acknowledged.Stops {
-		told.add(everybody, stop.Answered, "STOP: hold %d is in force on %v", stop.GetId(), stop.Devices)
+		covered := fmt.Sprint(stop.Devices)
+		if stop.GetAll() {
+			covered = "all"
+		}
+
+		told.add(everybody, stop.Answered, "HOLD %d is in force on %s; a stop: %t", stop.GetId(), covered, stop.GetStop())
 
 		if !stop.ReleaseAsked.IsZero() {
 			told.add(everybody, stop.ReleaseAsked, "the operator releases hold %d", stop.GetId())
