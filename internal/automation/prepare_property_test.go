@@ -150,12 +150,20 @@ func (w *twin) answerLate() {
 func (w *twin) reach() {
 	w.Clock.Advance(w.Clock.Until(w.instant()))
 
-	oneOf(w, func() {}, func() {}, func() { w.Clock.Advance(2 * time.Second) }, func() {
+	oneOf(w, func() {}, func() { w.Clock.Advance(2 * time.Second) }, func() {
 		for _, shard := range store.AllShards() {
 			w.passUntilSent(shard)
 		}
 
-		w.change(oneOf(w, w.jobs...), `"priority": 7`)
+		job := oneOf(w, w.jobs...)
+
+		oneOf(w,
+			func() { w.change(job, `"priority": 7`) },
+			func() { w.trigger(job) },
+			func() {
+				w.hold(fmt.Sprintf(`"device_ids": [%q], "allow_empty": true, "stop": true, "until": %q`, job.GetDeviceId(), w.instant().Format(time.RFC3339)))
+			},
+		)()
 	})()
 
 	w.wait(0)

@@ -8,9 +8,11 @@ import (
 
 	"connectrpc.com/connect/v2"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation/prepare"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
@@ -285,4 +287,122 @@ func TestNothingPreparedOutlivesAJumpOfTheClock(t *testing.T) {
 	f.Jump(time.Hour)
 	require.Len(t, f.advance(time.Second), 2)
 	require.Zero(t, f.count(publishedRuns))
+}
+
+func TestSomeJobsAreLeftToTheOrdinaryPass(t *testing.T) {
+	for name, arrange := range map[string]func(*fixture){
+		"it expires soon":            func(f *fixture) { f.create(`"max_lateness": "0.2s"`) },
+		"it times out soon":          func(f *fixture) { f.create(`"ack_timeout": "1s"`) },
+		"its device has another job": func(f *fixture) { f.create(); f.create(restart) },
+		"its device is busy":         func(f *fixture) { f.create(); f.occupy() },
+		"its device has a limit":     func(f *fixture) { f.labelled("well=1", "pump"); f.create(); f.limit(onePerWell) },
+		"its schedule was unreadable": func(f *fixture) {
+			f.create()
+			require.NoError(f.t, f.exec(`UPDATE automation_jobs SET unreadable_since = next_run_at - interval '1 day'`))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+
+			f := preparingFixture(t)
+			arrange(f)
+			f.create(`"device_id": "plain"`)
+			f.none(59 * time.Second)
+			f.Prepare()
+
+			require.Equal(t, 1, f.count(preparedRuns))
+			require.Equal(t, 1, f.count(preparedRuns+" AND device_id = 'plain'"))
+		})
+	}
+}
+
+func TestTriggeringAStopThatHasJustBeenPublishedSendsItOnceMore(t *testing.T) {
+	t.Parallel()
+
+	f := preparingFixture(t)
+	job := f.create(stop)
+	f.none(59 * time.Second)
+	f.Prepare()
+
+	f.Clock.Advance(time.Second + 300*time.Millisecond)
+	_, err := f.Replica.Automation.Dispatch(t.Context(), store.ShardOf("pump"))
+	require.NoError(t, err)
+	require.Equal(t, 1, f.count(publishedRuns))
+
+	f.trigger(job)
+	f.ack(f.one(0))
+	f.ack(f.one(0))
+	f.none(time.Minute)
+	f.requireStates(job, "acked", "acked")
+}
+
+func TestAnEmergencyStopTakesBackALargeBurstBatchByBatch(t *testing.T) {
+	f := newFixture(t)
+
+	const size = store.BatchSize + 100
+
+	createMany(t, f.Server, size, func(i int) *automationv1.Job { return jobWith(t, fmt.Sprintf(`"device_id": "d%d"`, i)) })
+	f.none(59 * time.Second)
+	f.Prepare()
+
+	// It has taken none back when it returns, and the instant comes before the leader does.
+	f.hold(`"all": true, "command_type": "PUMP_STOP"`)
+	require.Equal(t, size, f.count(preparedRuns))
+
+	commands := f.advance(time.Second)
+	require.Len(t, commands, size)
+	require.Equal(t, []string{"PUMP_STOP"}, list.Distinct(list.Map(commands, (*automationv1.Command).GetCommandType)))
+	f.requireNothingPrepared()
+}
+
+func TestAHoldKeepsAPublishedStartFromAGatewayThatHasYetToReadIt(t *testing.T) {
+	f, _ := preparedBurst(t)
+
+	// The stream is stuck at its first message, before it reads the log.
+	stuck, resume, received := make(chan struct{}), make(chan struct{}), make(chan []byte, 10)
+
+	go func() {
+		first := true
+
+		_ = f.Replica.Automation.ReceiveCommands(audit.WithActor(t.Context(), audit.Actor{ID: "slow"}), &automationv1.ReceiveCommandsRequest{},
+			func(message *automationv1.ReceiveCommandsResponse) error {
+				if first {
+					first = false
+
+					close(stuck)
+					<-resume
+				}
+
+				encoded, err := proto.Marshal(message)
+				if len(encoded) > 0 {
+					received <- encoded
+				}
+
+				return err
+			})
+	}()
+
+	<-stuck
+	require.Len(t, f.advance(time.Second), 2)
+
+	f.Clock.Advance(200 * time.Millisecond)
+	f.hold(`"device_ids": ["pump"]`)
+	close(resume)
+
+	var message automationv1.ReceiveCommandsResponse
+
+	require.NoError(t, proto.Unmarshal(<-received, &message))
+	require.Equal(t, []string{neighbour}, list.Map(message.GetCommands(), (*automationv1.Command).GetDeviceId))
+}
+
+func TestTwoBurstsArePreparedSideBySide(t *testing.T) {
+	f, _ := preparedBurst(t)
+	f.create(`"device_id": "later", "schedule_expr": "1 0 6 * * *"`)
+	f.create(`"schedule_expr": "1 0 6 * * *"`, stop)
+	f.Prepare()
+	require.Equal(t, 3, f.count(preparedRuns))
+
+	require.Len(t, f.advance(time.Second), 2)
+	require.Equal(t, "later", f.one(time.Second).GetDeviceId())
+	require.Equal(t, 3, f.count(publishedRuns))
 }

@@ -34,6 +34,10 @@ func (s *Service) attemptTrigger(ctx context.Context, request *automationv1.Trig
 				err = checkNotOneOff(row)
 			}
 
+			if err == nil {
+				row, err = s.catchUp(ctx, tx, row)
+			}
+
 			if err != nil {
 				return nil, idempotency.Made{}, err
 			}
@@ -42,6 +46,21 @@ func (s *Service) attemptTrigger(ctx context.Context, request *automationv1.Trig
 
 			return &automationv1.TriggerJobResponse{Run: created}, idempotency.MadeRows(jobrun.Table, created.GetId()), err
 		})
+}
+
+// catchUp returns a locked job once it is past its due occurrences. Otherwise a manual run would put its last_run_at after its
+// next_run_at, and an occurrence that has been published would pass for one that a wrong clock had fired early.
+func (s *Service) catchUp(ctx context.Context, tx *postgres.Tx, row *jobdef.Job) (*jobdef.Job, error) {
+	now := s.now()
+	if row.NextRunAt == nil || row.NextRunAt.After(now) {
+		return row, nil
+	}
+
+	if err := s.dispatcher.CreateDueRuns(ctx, tx, []*jobdef.Job{row}, now); err != nil {
+		return nil, err
+	}
+
+	return store.GetJob(ctx, tx, row.ID)
 }
 
 // SendCommand creates a one-off job and its manual run.

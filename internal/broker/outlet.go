@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -71,7 +72,9 @@ func (o *outlet) begin(position int64) {
 // connected opens the urgent line at once, unless urgent commands are stuck, since the backlog's batch may take long.
 func (o *outlet) connected(pace Pace, urgentStuck bool) {
 	o.change(func() {
-		o.speed, o.limit, o.open[run.UrgentLine] = speed{usual: pace.Expected}, pace.Limit, !urgentStuck
+		// A broker that was slow is no faster for a new connection.
+		usual := min(pace.Expected, cmp.Or(o.speed.usual, pace.Expected))
+		o.speed, o.limit, o.open[run.UrgentLine] = speed{usual: usual}, pace.Limit, !urgentStuck
 	})
 }
 

@@ -27,7 +27,9 @@ func (d *Dispatcher) decideAhead(
 	}
 
 	b.devices = list.Filter(b.devices, func(d *device) bool {
-		return len(d.Runs) == 0 && !d.hasQueue && len(d.Limits) == 0 && len(d.due) == 1 && d.due[0].NextRunAt.Equal(instant)
+		idle := len(d.Runs) == 0 && !d.hasQueue && len(d.Limits) == 0
+
+		return idle && len(d.due) == 1 && d.due[0].NextRunAt.Equal(instant) && d.due[0].UnreadableSince == nil
 	})
 
 	err = b.decide(ctx, pass{gate: gate}, false, false)

@@ -51,10 +51,10 @@ func (d *Dispatcher) CreateDueRuns(ctx context.Context, tx *postgres.Tx, jobs []
 	return err
 }
 
-// createRuns creates the runs of the devices' due jobs, and sends nothing. It skips a job unless prepare returns true.
+// createRuns creates the runs of the devices' due jobs, and sends nothing. It skips a job unless accept returns true.
 // It returns how many occurrences were missed.
 func (d *Dispatcher) createRuns(
-	ctx context.Context, tx *postgres.Tx, deviceIDs []string, now time.Time, prepare func(*run.DueJob) bool,
+	ctx context.Context, tx *postgres.Tx, deviceIDs []string, now time.Time, accept func(*run.DueJob) bool,
 ) (missed int64, err error) {
 	for size := store.BatchSize; len(deviceIDs) > 0; {
 		some := deviceIDs[:min(size, len(deviceIDs))]
@@ -62,7 +62,7 @@ func (d *Dispatcher) createRuns(
 		b, err := d.readBatch(ctx, tx, some, nil, now)
 		if err == nil {
 			for _, device := range b.devices {
-				device.due = list.Filter(device.due, prepare)
+				device.due = list.Filter(device.due, accept)
 			}
 
 			err = b.createDueRuns(ctx, (*run.Device).CreateRuns)

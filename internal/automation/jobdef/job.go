@@ -62,7 +62,7 @@ type Job struct {
 	ValidFrom, ValidTo *time.Time
 	Enabled            bool
 	Backlog            Backlog
-	// NextRunAt is the first occurrence that has no run yet. It is nil if the job is not to fire again.
+	// NextRunAt is the first occurrence that has no run yet, except just after a burst has been published. It is nil if the job is not to fire again.
 	NextRunAt *time.Time
 	LastRunAt *time.Time
 	// UnreadableSince is the occurrence at which the schedule could not be read. NextRunAt is then the next try.

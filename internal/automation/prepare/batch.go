@@ -5,12 +5,12 @@ import (
 	"errors"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // batchSize is small, since any other command of the shard waits for the batch.
@@ -36,23 +36,22 @@ func (b *batch) tooLate(now time.Time) bool {
 	return now.Sub(b.instant) > maxDelay
 }
 
-// prepareBatch takes the shards in turn, and reports whether any had jobs left to look at.
+// prepareBatch takes the shards in turn, and reports whether it found jobs to look at.
 func (p *Preparer) prepareBatch(ctx context.Context, b *burst) (found bool, err error) {
 	for range store.Shards {
 		shard := b.next
-		b.next = (shard + 1) % store.Shards
+		if b.next = (shard + 1) % store.Shards; b.done[shard] {
+			continue
+		}
 
-		err := store.PassTx(ctx, p.config.DB, shard, nil, func(tx *postgres.Tx, holdPending bool) (err error) {
-			defer apierror.Catch(&err)
-
-			// The hold goes first.
-			if holdPending {
-				return nil
+		err := p.afterHolds(ctx, shard, func(tx *postgres.Tx) error {
+			jobs, err := store.JobsDueAt(ctx, tx, shard, b.instant, b.after[shard], batchSize)
+			if err != nil {
+				return err
 			}
 
-			jobs, err := store.JobsDueAt(ctx, tx, shard, b.instant, b.after[shard], batchSize)
-			if found = len(jobs) > 0; err != nil || !found {
-				return err
+			if found, b.done[shard] = len(jobs) > 0, len(jobs) < batchSize; !found {
+				return nil
 			}
 
 			// Jobs that fail are not tried again. The ordinary pass knows how to set a bad one aside.
@@ -96,7 +95,7 @@ func (p *Preparer) prepare(ctx context.Context, tx *postgres.Tx, b *burst, shard
 	var runs []*run.Run
 
 	for _, d := range decision.Devices {
-		if len(d.Runs) == 1 && !d.Changed && d.Runs[0].InFlight() && fired[d.Runs[0].JobID].ID != 0 {
+		if len(d.Runs) == 1 && !d.Changed && canGoAhead(d.Runs[0], b.instant) && fired[d.Runs[0].JobID].ID != 0 {
 			runs = append(runs, d.Runs[0])
 		}
 	}
@@ -122,4 +121,10 @@ func (p *Preparer) prepare(ctx context.Context, tx *postgres.Tx, b *burst, shard
 	prepared.stage, err = eventlog.StageEvents(tx, id, b.instant, run.Events(runs, b.instant))
 
 	return err
+}
+
+// canGoAhead leaves out a command that expires soon. A burst's prepared attempts all begin at once and then queue for their
+// receivers, whereas the ordinary pass begins each as it comes to it.
+func canGoAhead(r *run.Run, instant time.Time) bool {
+	return r.ScheduledAt.Equal(instant) && r.StillWanted(instant.Add(schedule.AllowedDrift))
 }

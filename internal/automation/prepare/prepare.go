@@ -12,10 +12,12 @@ package prepare
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/slo"
 	"github.com/dakik-dev/dakik/internal/automation/store"
@@ -36,7 +38,9 @@ const (
 	maxLead    = 40 * time.Second
 	// quietTime before the instant keeps a batch from holding its shard's lock then.
 	quietTime = 200 * time.Millisecond
-	// maxDelay is how much later than its sent_at a command may be published. A pass of a full batch takes about as long to commit.
+	// holdDelay is how often it looks whether a hold has reached its devices.
+	holdDelay = 100 * time.Millisecond
+	// maxDelay is how long after their sent_at it may begin to publish commands. A pass of a full batch can take as long to commit.
 	maxDelay = 500 * time.Millisecond
 )
 
@@ -81,6 +85,7 @@ type burst struct {
 	gate    *run.Gate
 	// after has the id of the last job that was looked at in each shard, and next is the shard whose turn it is.
 	after [store.Shards]int64
+	done  [store.Shards]bool
 	next  int16
 }
 
@@ -100,8 +105,20 @@ func New(config Config) *Preparer {
 	return &Preparer{config: config}
 }
 
+// errHoldPending says that a hold has devices to reach, and goes first.
+var errHoldPending = errors.New("a hold has devices to reach")
+
 // Pass prepares one batch. It returns when to call it again, or zero if no burst is near. Calls must not overlap.
 func (p *Preparer) Pass(ctx context.Context) (time.Time, error) {
+	next, err := p.pass(ctx)
+	if errors.Is(err, errHoldPending) {
+		return p.now().Add(holdDelay), nil
+	}
+
+	return next, err
+}
+
+func (p *Preparer) pass(ctx context.Context) (time.Time, error) {
 	now := p.now()
 
 	catalog, err := p.config.Catalogs.Read(ctx, p.config.DB)
@@ -111,8 +128,12 @@ func (p *Preparer) Pass(ctx context.Context) (time.Time, error) {
 
 	p.bursts = list.Filter(p.bursts, func(b *burst) bool { return b.instant.Sub(now) > quietTime && b.catalog.Same(catalog) })
 
-	if deleted, err := p.deleteStale(ctx, catalog, now); deleted || err != nil || !p.usable(now) {
-		return whenIf(deleted, now), err
+	if deleted, err := p.deleteStale(ctx, catalog, now); deleted || err != nil {
+		return now, err
+	}
+
+	if !p.usable(now) {
+		return time.Time{}, nil
 	}
 
 	for _, b := range p.bursts {
@@ -184,7 +205,7 @@ func (p *Preparer) deleteStale(ctx context.Context, catalog *store.Catalog, now 
 
 	for _, row := range stored {
 		if !wanted[row.ID] {
-			return true, store.PassTx(ctx, p.config.DB, row.Shard, nil, func(tx *postgres.Tx, _ bool) error {
+			return true, p.afterHolds(ctx, row.Shard, func(tx *postgres.Tx) error {
 				store.DeletePreparation(tx, row.ID)
 				eventlog.Stage{Key: row.ID}.Discard(tx)
 
@@ -196,16 +217,21 @@ func (p *Preparer) deleteStale(ctx context.Context, catalog *store.Catalog, now 
 	return false, nil
 }
 
-func (p *Preparer) now() time.Time {
-	return postgres.Now(p.config.Clock)
+// afterHolds runs a transaction with the shard locked, or returns errHoldPending.
+func (p *Preparer) afterHolds(ctx context.Context, shard int16, work func(*postgres.Tx) error) error {
+	return store.PassTx(ctx, p.config.DB, shard, nil, func(tx *postgres.Tx, holdPending bool) (err error) {
+		if holdPending {
+			return errHoldPending
+		}
+
+		defer apierror.Catch(&err)
+
+		return work(tx)
+	})
 }
 
-func whenIf(again bool, now time.Time) time.Time {
-	if again {
-		return now
-	}
-
-	return time.Time{}
+func (p *Preparer) now() time.Time {
+	return postgres.Now(p.config.Clock)
 }
 
 func (s *shard) add(b *batch) {

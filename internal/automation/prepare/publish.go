@@ -1,7 +1,9 @@
 package prepare
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -23,15 +25,16 @@ func (p *Preparer) Publish(ctx context.Context, shard int16, gate *run.Gate, ski
 		return false, nil
 	}
 
-	// A hold that has just come takes back its own devices. The others can wait for that.
-	holdPending := false
-
-	err = store.PassTx(ctx, p.config.DispatchDB, shard, skip, func(tx *postgres.Tx, reaching bool) error {
+	err = store.PassTx(ctx, p.config.DispatchDB, shard, skip, func(tx *postgres.Tx, holdPending bool) error {
 		now := p.now()
 
 		starting, err := store.HoldToStart(ctx, tx, now)
-		if holdPending = reaching || starting != nil; err != nil || holdPending {
+		if err != nil {
 			return err
+		}
+
+		if holdPending || starting != nil {
+			return errHoldPending
 		}
 
 		catalog, err := p.config.Catalogs.ReadIn(ctx, tx)
@@ -46,7 +49,9 @@ func (p *Preparer) Publish(ctx context.Context, shard int16, gate *run.Gate, ski
 
 		return p.publish(ctx, tx, shard, valid, gate, skip, now)
 	})
-	if holdPending && err == nil {
+
+	// The hold takes back its own devices. The others are published afterwards, unless that is too late.
+	if errors.Is(err, errHoldPending) {
 		return false, nil
 	}
 
@@ -58,19 +63,19 @@ func (p *Preparer) Publish(ctx context.Context, shard int16, gate *run.Gate, ski
 func (p *Preparer) publish(ctx context.Context, tx *postgres.Tx, shard int16, batches []*batch, gate *run.Gate, skip []string, now time.Time) error {
 	s := &p.shards[shard]
 
+	batches, err := admittedBy(ctx, tx, gate, batches)
+	if err != nil || len(batches) == 0 {
+		return err
+	}
+
 	changed, unprepared, err := s.findChanges(ctx, tx, shard, batches, now)
 	if err != nil {
 		return err
 	}
 
-	refused, err := refusedBy(ctx, tx, gate, batches)
-	if err != nil {
-		return err
-	}
+	store.TakeBack(tx, preparedAmong(batches, slices.Concat(changed, unprepared, skip)))
 
-	store.TakeBack(tx, slices.Concat(changed, unprepared, refused, skip))
-
-	left, err := store.RevealPreparations(ctx, tx, list.Map(batches, func(b *batch) int64 { return b.stage.Key }))
+	revealed, err := store.RevealPreparations(ctx, tx, list.Map(batches, func(b *batch) int64 { return b.stage.Key }))
 	if err != nil {
 		return err
 	}
@@ -79,15 +84,15 @@ func (p *Preparer) publish(ctx context.Context, tx *postgres.Tx, shard int16, ba
 
 	for _, b := range batches {
 		// Another leader may have deleted it.
-		runIDs, found := left[b.stage.Key]
-		if !found {
+		stored := revealed[b.stage.Key]
+		if stored == nil {
 			continue
 		}
 
-		if runIDs != nil {
+		if stored.Incomplete {
 			var takenBack []string
 
-			if b, takenBack, err = b.only(ctx, tx, runIDs); err != nil {
+			if b, takenBack, err = b.only(ctx, tx, stored.RunIDs); err != nil {
 				return err
 			}
 
@@ -141,10 +146,11 @@ func (s *shard) findChanges(
 	return append(changed, woken...), unprepared, err
 }
 
-// refusedBy returns the devices whose commands must wait for a broker after all.
-func refusedBy(ctx context.Context, tx *postgres.Tx, gate *run.Gate, batches []*batch) (refused []string, err error) {
+// admittedBy leaves out each batch with a command that must wait for a broker after all. Taking a great many back one by one
+// would keep the shard from an emergency stop.
+func admittedBy(ctx context.Context, tx *postgres.Tx, gate *run.Gate, batches []*batch) (admitted []*batch, err error) {
 	if gate == nil {
-		return nil, nil
+		return batches, nil
 	}
 
 	for _, b := range batches {
@@ -156,19 +162,34 @@ func refusedBy(ctx context.Context, tx *postgres.Tx, gate *run.Gate, batches []*
 			}
 		}
 
-		for _, c := range b.commands {
-			device := labelled[c.deviceID]
-			if device == nil {
-				device = &run.Device{ID: c.deviceID}
-			}
+		refused := func(c command) bool {
+			return !gate.Admits(cmp.Or(labelled[c.deviceID], &run.Device{ID: c.deviceID}), &run.Run{Origin: run.Scheduled, AckTimeout: c.ackTimeout})
+		}
 
-			if !gate.Admits(device, &run.Run{Origin: run.Scheduled, AckTimeout: c.ackTimeout}) {
-				refused = append(refused, c.deviceID)
+		if !slices.ContainsFunc(b.commands, refused) {
+			admitted = append(admitted, b)
+		}
+	}
+
+	return admitted, nil
+}
+
+// preparedAmong returns those of the devices that have a command in the batches.
+func preparedAmong(batches []*batch, deviceIDs []string) (prepared []string) {
+	among := make(map[string]bool, len(deviceIDs))
+	for _, id := range deviceIDs {
+		among[id] = true
+	}
+
+	for _, b := range batches {
+		for _, c := range b.commands {
+			if among[c.deviceID] {
+				prepared = append(prepared, c.deviceID)
 			}
 		}
 	}
 
-	return refused, nil
+	return prepared
 }
 
 // only returns the batch with none but some of its runs, whose ids are sorted, and the devices of the others.

@@ -24,8 +24,8 @@ type DueJob struct {
 
 	// NextHasRun says that the run of NextRunAt was stored without the job being moved on.
 	NextHasRun bool
-	// FirstFiredAt and LastFiredAt are the first and the last of the due occurrences that have a run already. There are
-	// such only if the clock has been wrong, or the job's row was changed by hand.
+	// FirstFiredAt and LastFiredAt are the first and the last of the due occurrences that have a run already, as far as
+	// LastRunAt shows. There are such only if the clock has been wrong, or the job's row was changed by hand.
 	FirstFiredAt, LastFiredAt *time.Time
 	// WrittenOff says that any of the due occurrences may have been sent before a restore. So all are missed.
 	WrittenOff bool

@@ -93,7 +93,7 @@ func DueRows(ctx context.Context, tx *postgres.Tx, shard int16, now time.Time) (
 // DevicesWithWork returns the devices of some jobs, and those that have a woken run in the shard.
 func DevicesWithWork(ctx context.Context, tx *postgres.Tx, shard int16, jobIDs []int64, now time.Time) (ofJobs, woken []string, err error) {
 	batch := &pgx.Batch{}
-	postgres.CollectColumn(batch.Queue(`SELECT device_id FROM automation_jobs WHERE id = ANY ($1)`, jobIDs), &ofJobs)
+	postgres.CollectColumn(batch.Queue(`SELECT device_id FROM automation_jobs WHERE id = ANY ($1) ORDER BY id`, jobIDs), &ofJobs)
 	postgres.CollectColumn(batch.Queue(`SELECT device_id FROM automation_job_runs WHERE shard = $1 AND wake_at BETWEEN 'epoch' AND $2`, shard, now), &woken)
 
 	err = tx.Send(ctx, batch)
@@ -152,20 +152,29 @@ const (
 	runsOfPreparation = `SELECT id FROM automation_job_runs WHERE id BETWEEN p.first_run_id AND p.last_run_id AND preparation_id = p.id`
 	endPreparations   = `WITH p AS (DELETE FROM automation_preparations WHERE id = ANY ($1) RETURNING *) `
 
-	revealPreparations = endPreparations + `SELECT id, CASE WHEN incomplete THEN ARRAY(` + runsOfPreparation + ` ORDER BY id) END FROM p`
+	revealPreparations = endPreparations + `SELECT id, incomplete, CASE WHEN incomplete THEN ARRAY(` + runsOfPreparation + ` ORDER BY id) END FROM p`
 	deletePreparations = endPreparations + `
 		DELETE FROM automation_job_runs WHERE id = ANY (ARRAY(SELECT r.id FROM p, LATERAL (` + runsOfPreparation + ` OFFSET 0) r))`
 )
 
-// RevealPreparations makes their runs visible. For each that existed it returns the sorted ids of the runs that it still had, or nil
-// if none was taken back. Their shard must be locked.
-func RevealPreparations(ctx context.Context, tx *postgres.Tx, ids []int64) (map[int64][]int64, error) {
-	left := map[int64][]int64{}
+// Revealed is what was left of a preparation.
+type Revealed struct {
+	ID int64
+	// Incomplete says that runs were taken back. Only then is RunIDs set: the others, sorted.
+	Incomplete bool
+	RunIDs     []int64
+}
+
+// RevealPreparations makes their runs visible, and returns those that existed, by id. Their shard must be locked.
+func RevealPreparations(ctx context.Context, tx *postgres.Tx, ids []int64) (map[int64]*Revealed, error) {
+	revealed := map[int64]*Revealed{}
 
 	batch := &pgx.Batch{}
-	postgres.CollectPairs(batch.Queue(revealPreparations, ids), left)
+	batch.Queue(revealPreparations, ids).Query(func(rows pgx.Rows) error {
+		return postgres.ScanEach(rows, func(r *Revealed) []any { return []any{&r.ID, &r.Incomplete, &r.RunIDs} }, func(r *Revealed) { revealed[r.ID] = r })
+	})
 
-	return left, tx.Send(ctx, batch)
+	return revealed, tx.Send(ctx, batch)
 }
 
 // DeletePreparation deletes one with its runs, unless it has been revealed. Its shard must be locked.
