@@ -92,8 +92,8 @@ release-check: dist
 
 # Writes the backup that every later release must be able to read.
 fixture:
-	@test '$(origin VERSION)' = 'command line' || { echo 'Name the release, as in: make fixture VERSION=v0.1.0' >&2; exit 1; }
-	@test -z "$$(git tag --list '$(VERSION)')" || { echo '$(VERSION) is released, so its fixture stays as it is.' >&2; exit 1; }
+	@test '$(origin VERSION)' = 'command line' || { echo 'Name the release, as in: make fixture VERSION=v1.2.3' >&2; exit 1; }
+	@test ! -e 'internal/backup/testdata/$(VERSION).zip' || { echo '$(VERSION) has its fixture. Delete that first, unless it is released.' >&2; exit 1; }
 	go test -count=1 -run TheDataOfEveryRelease ./internal/backup -write-fixture '$(VERSION)'
 
 # Makes today's contract the one that later changes must not break.

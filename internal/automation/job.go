@@ -196,7 +196,7 @@ func checkNotOneOff(row *jobdef.Job) error {
 	}
 
 	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ONE_OFF_JOB,
-		"job %d carried one command and cannot be changed or triggered; send another with SendCommand", row.ID)
+		"job %d carried one command and cannot be changed or triggered; send the device a new command instead", row.ID)
 }
 
 // PreviewSchedule returns the times at which a job with that schedule would fire.

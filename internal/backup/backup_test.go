@@ -61,8 +61,7 @@ func TestEveryRowComesBack(t *testing.T) {
 
 	before := contentOf(t, s.DatabaseURL)
 	for table, rows := range before {
-		// A backup leaves those out.
-		if table != "automation_preparations" {
+		if table != neverBackedUp {
 			require.NotEmpty(t, rows, "populate must give %s rows", table)
 		}
 	}

@@ -175,7 +175,9 @@ func writeFixture(t *testing.T, stem string) {
 
 	path := s.backUp()
 	for _, table := range openArchive(t, path).Tables {
-		require.NotZero(t, table.Rows, "populate must give %s rows", table.Name)
+		if table.Name != neverBackedUp {
+			require.NotZero(t, table.Rows, "populate must give %s rows", table.Name)
+		}
 	}
 
 	kept := fixture{Now: s.Clock.Now(), Migrations: migrationSums(t), Events: s.events()}

@@ -9,6 +9,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
+const neverBackedUp = "automation_preparations"
+
 func TestABackupHasNothingOfAPreparedBurst(t *testing.T) {
 	t.Parallel()
 
