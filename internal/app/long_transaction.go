@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,9 @@ import (
 )
 
 const (
+	// pilingUp is when dispatch begins to keep clear of the dead rows.
+	pilingUp = 10 * time.Second
+	// longTransaction is when an alert opens.
 	longTransaction = 3 * time.Minute
 	// longBackup is longer, since a backup is meant to take a while, and ends by itself.
 	longBackup = time.Hour
@@ -55,6 +59,7 @@ func (w *transactionWatch) find(ctx context.Context, open []cause.Item) (found [
 	}
 
 	w.firstSeen = seen
+	w.db.SetHorizonHeld(slices.ContainsFunc(slices.Collect(maps.Values(seen)), func(at time.Time) bool { return now.Sub(at) >= pilingUp }))
 
 	return found, nil
 }

@@ -30,7 +30,7 @@ func TestALargeStopReachesItsDevicesBeforeACalendarsHolds(t *testing.T) {
 	// As if both were on too many devices to reach at once.
 	require.NoError(t, f.exec(`INSERT INTO automation_hold_batches (hold_id, shard, device_ids) SELECT id, $1, '["pump"]' FROM automation_holds ORDER BY id`, shard))
 
-	work, err := store.FindWork(t.Context(), postgrestest.Open(t, f.DatabaseURL), shard, []string{}, time.Time{}, six)
+	work, err := store.FindWork(t.Context(), postgrestest.Open(t, f.DatabaseURL), shard, []string{}, store.Period{}, time.Time{}, six)
 	require.NoError(t, err)
 	require.Equal(t, ordered, work.HoldBatch.HoldID)
 }

@@ -9,6 +9,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"entgo.io/ent/dialect"
@@ -51,6 +52,8 @@ type pools struct {
 	shares    *shares
 	resetter  resetter
 	disk      disk
+
+	horizonHeld atomic.Bool
 }
 
 // Open connects to the database at url. It keeps one connection, and opens more as they are needed.

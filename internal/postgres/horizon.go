@@ -63,3 +63,13 @@ func (db *DB) HorizonHolders(ctx context.Context) (holders []*HorizonHolder, err
 func (h *HorizonHolder) IsBackup() bool {
 	return h.Application == "pg_dump" || strings.HasPrefix(h.Application, "dakik/")
 }
+
+// HorizonHeld reports whether dead rows are piling up, as SetHorizonHeld last said.
+func (db *DB) HorizonHeld() bool {
+	return db.horizonHeld.Load()
+}
+
+// SetHorizonHeld is for whoever times the HorizonHolders.
+func (db *DB) SetHorizonHeld(held bool) {
+	db.horizonHeld.Store(held)
+}

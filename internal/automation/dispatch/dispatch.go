@@ -52,6 +52,7 @@ type Dispatcher struct {
 	// resultDBs keep results apart from other callers. They take one connection for each shard, as they do its lock.
 	resultDBs  [store.Shards]*postgres.DB
 	quarantine quarantine
+	periods    periods
 	// linesPass is held by the loop that is passing over the lines of groups.
 	linesPass sync.Mutex
 	preparer  *prepare.Preparer

@@ -42,7 +42,7 @@ func (d *Dispatcher) passOverLines(ctx context.Context) (bool, error) {
 
 	skip := d.quarantine.all(d.now())
 
-	if wakeups, err := store.DueWakeups(ctx, d.db, skip, d.now()); err != nil || len(wakeups) == 0 {
+	if wakeups, err := store.DueWakeups(ctx, d.db, skip, d.periods.ofAll(), d.now()); err != nil || len(wakeups) == 0 {
 		return false, err
 	}
 
@@ -59,7 +59,7 @@ func (d *Dispatcher) moveOrSplit(ctx context.Context, gate *run.Gate, groups *du
 	err := store.LinesTx(ctx, d.db, func(tx *postgres.Tx) (err error) {
 		defer apierror.Catch(&err)
 
-		return d.moveLines(ctx, tx, pass{gate: gate, groups: groups})
+		return d.moveLines(ctx, tx, pass{gate: gate, groups: groups, within: d.periods.ofAll()})
 	})
 
 	switch size := min(groups.most, max(len(groups.called), len(groups.due))); {
@@ -123,7 +123,7 @@ func (d *Dispatcher) readDueGroups(ctx context.Context, tx *postgres.Tx, groups 
 		return err
 	}
 
-	wakeups, err := store.DueWakeups(ctx, tx, groups.skip, now)
+	wakeups, err := store.DueWakeups(ctx, tx, groups.skip, d.periods.ofAll(), now)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,12 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 
 	publishedThrough := d.preparer.PublishedThrough(shard)
 
-	work, err := store.FindWork(ctx, d.db, shard, skip, publishedThrough, now)
+	within, err := d.periods.choose(ctx, d.db, shard, now)
+	if err != nil {
+		return time.Time{}, err
+	}
+
+	work, err := store.FindWork(ctx, d.db, shard, skip, within, publishedThrough, now)
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -48,7 +53,7 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 		return time.Time{}, err
 	}
 
-	p := pass{shard: shard, gate: gate, woken: leaving}
+	p := pass{shard: shard, gate: gate, woken: leaving, within: within}
 
 	// Many more may have yet to start.
 	if started {
@@ -144,6 +149,8 @@ type pass struct {
 	shard int16
 	gate  *run.Gate
 	woken []*store.WokenRun
+	// within has the due jobs that are to be read.
+	within store.Period
 	// holdBatch has the devices, if a hold is to reach them.
 	holdBatch *store.HoldBatch
 	// groups have called the devices, if the pass is over their lines. It then has every shard locked.
@@ -184,7 +191,7 @@ func (d *Dispatcher) setAside(deviceID string, cause error) error {
 }
 
 func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass, deviceIDs []string, holdPending bool, now time.Time) error {
-	b, err := d.readBatch(ctx, tx, deviceIDs, p.woken, now)
+	b, err := d.readBatch(ctx, tx, deviceIDs, p.woken, p.within, now)
 	if err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func (d *Dispatcher) WriteOffOccurrences(ctx context.Context) (count int64, err 
 	for _, shard := range store.AllShards() {
 		for more := true; more; {
 			err := store.ShardTx(ctx, d.db, []int16{shard}, func(tx *postgres.Tx) error {
-				work, err := store.FindWork(ctx, tx, shard, nil, time.Time{}, now)
+				work, err := store.FindWork(ctx, tx, shard, nil, store.Period{}, time.Time{}, now)
 				if err != nil {
 					return err
 				}

@@ -60,8 +60,8 @@ func RegisterDevices(ctx context.Context, tx *postgres.Tx, ids []string, now tim
 	return refused, err
 }
 
-const (
-	stateOfDevice = `LEFT JOIN LATERAL (SELECT * FROM automation_device_states WHERE id = device.id OFFSET 0) state ON true`
+var (
+	stateOfDevice = `LEFT JOIN LATERAL (` + newest("*", "automation_device_states", "device.id") + `) state ON true`
 
 	// Usual values are read as NULL, which costs nothing to decode.
 	selectDevices = `

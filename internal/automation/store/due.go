@@ -14,17 +14,26 @@ import (
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
-// The statements that find a shard's work. $3 are the devices to skip. Runs that wait for a broker have a wake_at before 1970.
+// wokenInShard selects the runs that callers have handed over, and then those whose wake_at is after $5 and has come by $2. $3 are
+// the devices to skip. Runs that wait for a broker have a wake_at before 1970.
+func wokenInShard(shard string) string {
+	runs := `SELECT device_id, id, wake_at, updated_at FROM automation_job_runs WHERE shard = ` + shard + ` AND device_id <> ALL ($3::text[])`
+
+	return `(` + runs + ` AND wake_at = 'epoch')
+		UNION ALL (` + runs + ` AND wake_at > greatest($5::timestamptz, 'epoch') AND wake_at <= $2 ORDER BY wake_at)`
+}
+
+var selectWokenRuns = `SELECT device_id, id FROM (` + wokenInShard("$1") + ` LIMIT $4) woken`
+
+// The other statements that find a shard's work. $3 are the devices to skip.
 const (
-	selectWokenRuns = `
-		SELECT device_id, id FROM automation_job_runs
-		WHERE shard = $1 AND wake_at BETWEEN 'epoch' AND $2 AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT $4`
 	selectUrgentRuns = `
 		SELECT device_id, id FROM automation_job_runs
 		WHERE shard = $1 AND wake_at = $2 AND safe AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT $4`
 	selectDueDevices = `
 		SELECT device_id FROM automation_jobs
-		WHERE shard = $1 AND next_run_at <= $2 AND next_run_at > $5 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at, id LIMIT $4`
+		WHERE shard = $1 AND next_run_at <= $2 AND next_run_at > greatest($5::timestamptz, $6) AND device_id <> ALL ($3::text[])
+		ORDER BY next_run_at, id LIMIT $4`
 )
 
 // Not min(), which stale statistics turn into a scan of every row to come.
@@ -32,7 +41,7 @@ const selectNextDue = `
 	WITH hold AS (SELECT starts_at FROM automation_holds WHERE awaits_start ORDER BY starts_at LIMIT 1)
 	SELECT EXISTS (SELECT FROM hold WHERE starts_at <= $2), least(
 		(SELECT starts_at FROM hold),
-		(SELECT wake_at FROM automation_job_runs WHERE shard = $1 AND wake_at > $2 ORDER BY wake_at LIMIT 1),
+		(SELECT wake_at FROM automation_job_runs WHERE shard = $1 AND wake_at > $2 AND wake_at <= $3 ORDER BY wake_at LIMIT 1),
 		(SELECT next_run_at FROM automation_jobs WHERE shard = $1 AND next_run_at > $2 ORDER BY next_run_at LIMIT 1))`
 
 // WokenRun is a run whose wake_at has come.
@@ -60,7 +69,7 @@ type Work struct {
 }
 
 // FindWork needs no lock. It leaves out the devices in skip, and the jobs that fell due no later than after.
-func FindWork(ctx context.Context, from Sender, shard int16, skip []string, after, now time.Time) (work Work, err error) {
+func FindWork(ctx context.Context, from Sender, shard int16, skip []string, within Period, after, now time.Time) (work Work, err error) {
 	skip = notNil(skip)
 
 	var holdBatches []*HoldBatch
@@ -68,9 +77,9 @@ func FindWork(ctx context.Context, from Sender, shard int16, skip []string, afte
 	batch := postgres.IndexedBatch()
 	postgres.Collect(batch.Queue(selectNextHoldBatch, shard, skip), &holdBatches,
 		func(b *HoldBatch) []any { return []any{&b.ID, &b.HoldID, &b.DeviceIDs} })
-	postgres.Collect(batch.Queue(selectWokenRuns, shard, now, skip, BatchSize), &work.Woken, wokenFields)
-	postgres.CollectColumn(batch.Queue(selectDueDevices, shard, now, skip, BatchSize, after), &work.DueDevices)
-	postgres.CollectRow(batch.Queue(selectNextDue, shard, now), &work.HoldStarts, &work.Next)
+	postgres.Collect(batch.Queue(selectWokenRuns, shard, now, skip, BatchSize, within.After), &work.Woken, wokenFields)
+	postgres.CollectColumn(batch.Queue(selectDueDevices, shard, now, skip, BatchSize, after, within.After), &work.DueDevices)
+	postgres.CollectRow(batch.Queue(selectNextDue, shard, now, cmp.Or(within.Through, Forever)), &work.HoldStarts, &work.Next)
 	postgres.CollectRow(batch.Queue(selectFirstWakeup), &work.Wakeup)
 	work.Lines.queue(batch)
 
@@ -107,7 +116,7 @@ var selectDueJobs = `
 		SELECT ` + dueColumns.selectList() + `, ` + nextHasRun + `,
 			CASE WHEN last_run_at >= next_run_at THEN (SELECT min(scheduled_at) ` + ofDueOccurrences + `) END,
 			CASE WHEN last_run_at >= next_run_at THEN (SELECT max(scheduled_at) ` + ofDueOccurrences + `) END
-		FROM automation_jobs job WHERE device_id = device.id AND next_run_at <= $3 OFFSET 0) j
+		FROM automation_jobs job WHERE device_id = device.id AND next_run_at > $4 AND next_run_at <= $3 OFFSET 0) j
 	LIMIT $1`
 
 // The runs in flight to the devices, and the woken runs $2 unless they have come to rest.
@@ -138,13 +147,14 @@ type BatchState struct {
 
 // ReadBatch reads devices whose shards are locked. It returns ErrTooManyRows if they have limit due jobs or more.
 func ReadBatch(
-	ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, deviceIDs []string, woken []int64, limit int, now time.Time, doubt schedule.Doubt,
+	ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, deviceIDs []string, woken []int64, limit int,
+	within Period, now time.Time, doubt schedule.Doubt,
 ) (state BatchState, err error) {
 	woken, state.WithQueue = notNil(woken), map[string]bool{}
 
 	batch := &pgx.Batch{}
 	state.Devices = queueDevices(batch, deviceIDs)
-	postgres.Collect(batch.Queue(selectDueJobs, limit, deviceIDs, now), &state.DueJobs,
+	postgres.Collect(batch.Queue(selectDueJobs, limit, deviceIDs, now, within.After), &state.DueJobs,
 		func(j *run.DueJob) []any {
 			return append(dueColumns.fields(&j.Job), &j.NextHasRun, &j.FirstFiredAt, &j.LastFiredAt)
 		})

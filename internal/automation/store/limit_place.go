@@ -13,11 +13,12 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// The runs in flight to the devices, and those of their places that have ended but may yet act.
+// The runs in flight to the devices, and those of their places that have ended but may yet act. IS NOT NULL would let the
+// planner read the whole index of wake-ups.
 const selectRunsOfPlaces = selectRuns + `(ARRAY(
 		SELECT own.id FROM unnest($1::text[]) device (id), LATERAL (
 			SELECT id ` + inFlightToDevice + ` UNION ALL SELECT run_id FROM automation_limit_places WHERE device_id = device.id OFFSET 0) own))
-	AND status <> 'queued' AND wake_at IS NOT NULL`
+	AND status <> 'queued' AND num_nulls(wake_at) = 0`
 
 // ReadForPlaces returns devices whose shards are locked, with what run.Device's Places needs.
 func ReadForPlaces(ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, deviceIDs []string) (Devices, jobdef.CommandTypes, error) {

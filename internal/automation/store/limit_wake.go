@@ -77,27 +77,26 @@ type Wakeup struct {
 
 // A job or a run that fell due before a wake-up may belong at the head of the line, so the wake-up waits until their shards have
 // come to them. A run that a caller has woken says in updated_at since when.
-const selectDueWakeups = `
+var selectDueWakeups = `
 	SELECT limit_id, group_key, wake_at FROM automation_limit_wakeups
 	WHERE wake_at <= $2 AND wake_at < (
 		SELECT coalesce(min(since), 'infinity') FROM unnest($1::smallint[]) shards (id), LATERAL (
 			(SELECT next_run_at FROM automation_jobs
-			WHERE shard = shards.id AND next_run_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at LIMIT 1)
+			WHERE shard = shards.id AND next_run_at > $5 AND next_run_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at LIMIT 1)
 			UNION ALL
-			(SELECT greatest(wake_at, updated_at) FROM automation_job_runs
-			WHERE shard = shards.id AND wake_at BETWEEN 'epoch' AND $2 AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT 100)) due (since))
+			(SELECT greatest(wake_at, updated_at) FROM (` + wokenInShard("shards.id") + ` LIMIT 100) woken)) due (since))
 	ORDER BY wake_at LIMIT $4`
 
 // DueWakeups returns the oldest that the leader can act on, one for each group. There are none while a hold has devices to
 // reach. The devices in skip count for nothing. It needs no lock.
-func DueWakeups(ctx context.Context, from Sender, skip []string, now time.Time) ([]*Wakeup, error) {
+func DueWakeups(ctx context.Context, from Sender, skip []string, within Period, now time.Time) ([]*Wakeup, error) {
 	var (
 		wakeups     []*Wakeup
 		holdPending bool
 	)
 
 	batch := postgres.IndexedBatch()
-	postgres.Collect(batch.Queue(selectDueWakeups, AllShards(), now, notNil(skip), BatchSize), &wakeups,
+	postgres.Collect(batch.Queue(selectDueWakeups, AllShards(), now, notNil(skip), BatchSize, within.After), &wakeups,
 		func(w *Wakeup) []any { return []any{&w.LimitID, &w.Key, &w.At} })
 	postgres.CollectRow(batch.Queue(selectAnyHoldPending, notNil(skip), now), &holdPending)
 

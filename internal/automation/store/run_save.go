@@ -32,7 +32,7 @@ const updateRuns = `
 	FROM (SELECT ` + stateArrays + `, unnest($18::bigint[])) new (` + stateColumns + `, id)
 	WHERE r.id BETWEEN new.id AND new.id`
 
-const insertRuns = `
+var insertRuns = `
 	INSERT INTO automation_job_runs (` + stateColumns + `,
 		job_id, scheduled_at, idempotency_key, trace_id, origin, created_at,
 		device_id, shard, command_type, command_payload, priority, retry, ack_timeout_ns, adjustment, preparation_id)
@@ -44,7 +44,7 @@ const insertRuns = `
 		SELECT ` + stateArrays + `, unnest($18::bigint[]), unnest($19::timestamptz[]),
 			unnest($20::text[]), unnest($21::text[]), unnest($22::text[]), unnest($23::text[]), unnest($24::text[])
 	) new (` + stateColumns + `, job_id, scheduled_at, idempotency_key, trace_id, origin, payload, adjustment),
-		LATERAL (SELECT * FROM automation_jobs WHERE id = new.job_id OFFSET 0) j
+		LATERAL (` + newest("*", "automation_jobs", "new.job_id") + `) j
 	RETURNING idempotency_key, id`
 
 // SaveRuns updates the stored runs, and inserts the new ones. Only those, which get their ids, cost a round trip.
