@@ -89,7 +89,7 @@ func (d *Dispatcher) moveLines(ctx context.Context, tx *postgres.Tx, p pass) err
 		return err
 	}
 
-	store.ClearWakeups(tx, list.Map(groups.due, func(g *run.Group) column.Group { return g.Group }))
+	store.ClearWakeups(tx, store.KeysOf(groups.due))
 
 	if p.woken = groups.called; len(p.woken) > 0 {
 		if err := d.dispatchBatch(ctx, tx, p, list.Distinct(devicesOfWoken(p.woken)), false, now); err != nil {

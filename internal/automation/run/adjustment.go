@@ -37,51 +37,22 @@ func (a *Adjustment) Active(instant time.Time) bool {
 
 // Adjustments is some adjustments, indexed. The zero value has none. It is safe for concurrent use.
 type Adjustments struct {
-	forAll   []*Adjustment
-	byDevice map[string][]*Adjustment
-	byLabel  map[label][]*Adjustment
-	scaled   *scaledPayloads
+	indexed index[*Adjustment]
+	scaled  *scaledPayloads
 }
 
-// IndexAdjustments files one on labels under only one of them, since a run must have them all.
-func IndexAdjustments(adjustments ...*Adjustment) Adjustments {
-	if len(adjustments) == 0 {
+// IndexAdjustments indexes adjustments.
+func IndexAdjustments(all ...*Adjustment) Adjustments {
+	if len(all) == 0 {
 		return Adjustments{}
 	}
 
-	index := Adjustments{
-		byDevice: map[string][]*Adjustment{}, byLabel: map[label][]*Adjustment{},
-		scaled: &scaledPayloads{known: map[scaling]scaledPayload{}},
+	adjustments := Adjustments{scaled: &scaledPayloads{known: map[scaling]scaledPayload{}}}
+	for _, a := range all {
+		adjustments.indexed.add(a, a.DeviceIDs, a.Labels)
 	}
 
-	for _, a := range adjustments {
-		for _, id := range a.DeviceIDs {
-			index.byDevice[id] = append(index.byDevice[id], a)
-		}
-
-		switch {
-		case len(a.DeviceIDs) > 0:
-		case len(a.Labels) > 0:
-			least := index.leastUsed(a.Labels)
-			index.byLabel[least] = append(index.byLabel[least], a)
-		default:
-			index.forAll = append(index.forAll, a)
-		}
-	}
-
-	return index
-}
-
-func (a Adjustments) leastUsed(labels map[string]string) (least label) {
-	fewest := math.MaxInt
-
-	for key, value := range labels {
-		if filed := len(a.byLabel[label{key, value}]); filed < fewest {
-			least, fewest = label{key, value}, filed
-		}
-	}
-
-	return least
+	return adjustments
 }
 
 // Apply returns the payload of the job's run at that instant, and how it differs from the job's own. If nothing applies,
@@ -127,24 +98,21 @@ func roomInWindow(job *jobdef.Job, kind *command.Type, scheduledAt time.Time) ti
 func (a Adjustments) percent(d *Device, jobLabels map[string]string, instant time.Time) float64 {
 	factors := make([]int32, 0, 8)
 
-	take := func(near []*Adjustment) {
-		for _, adjustment := range near {
-			if adjustment.Active(instant) && d.selectedBy(adjustment.DeviceIDs, adjustment.Labels, jobLabels) {
-				factors = append(factors, adjustment.Percent)
-			}
+	take := func(adjustment *Adjustment) {
+		if adjustment.Active(instant) && d.selectedBy(adjustment.DeviceIDs, adjustment.Labels, jobLabels) {
+			factors = append(factors, adjustment.Percent)
 		}
 	}
 
-	take(a.forAll)
-	take(a.byDevice[d.ID])
-
-	for key, value := range d.Labels {
-		take(a.byLabel[label{key, value}])
+	for adjustment := range a.indexed.near(d.ID, d.Labels) {
+		take(adjustment)
 	}
 
 	for key, value := range jobLabels {
 		if !hasLabel(d.Labels, key, value) {
-			take(a.byLabel[label{key, value}])
+			for _, adjustment := range a.indexed.byLabel[label{key, value}] {
+				take(adjustment)
+			}
 		}
 	}
 

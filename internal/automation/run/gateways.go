@@ -1,10 +1,6 @@
 package run
 
-import (
-	"slices"
-
-	"github.com/dakik-dev/dakik/internal/api/scope"
-)
+import "github.com/dakik-dev/dakik/internal/api/scope"
 
 // Gateway is which devices' commands a stream or a poll gets. The zero value gets all.
 type Gateway struct {
@@ -14,47 +10,24 @@ type Gateway struct {
 	Scope scope.Scope
 }
 
-type label struct{ key, value string }
-
 // Gateways says whether any of some gateways gets a device's commands, without asking each. The zero value has none.
 type Gateways struct {
 	all, scoped bool
-	// byDevice has the scopes of those that named a device. byLabel has each of the others under one of its labels.
-	byDevice map[string][]scope.Scope
-	byLabel  map[label][]scope.Scope
+	scopes      index[scope.Scope]
 }
 
 // NewGateways indexes gateways.
-func NewGateways(gateways []Gateway) Gateways {
-	g := Gateways{byDevice: map[string][]scope.Scope{}, byLabel: map[label][]scope.Scope{}}
-
+func NewGateways(gateways []Gateway) (g Gateways) {
 	for _, gateway := range gateways {
-		g.scoped = g.scoped || gateway.Scope.Limited()
-
-		switch {
-		case len(gateway.DeviceIDs) > 0:
-			for _, id := range gateway.DeviceIDs {
-				g.byDevice[id] = append(g.byDevice[id], gateway.Scope)
-			}
-		case gateway.Scope.Limited():
-			rarest := g.rarestLabel(gateway.Scope)
-			g.byLabel[rarest] = append(g.byLabel[rarest], gateway.Scope)
-		default:
+		if len(gateway.DeviceIDs) == 0 && !gateway.Scope.Limited() {
 			return Gateways{all: true}
 		}
+
+		g.scoped = g.scoped || gateway.Scope.Limited()
+		g.scopes.add(gateway.Scope, gateway.DeviceIDs, gateway.Scope)
 	}
 
 	return g
-}
-
-// rarestLabel keeps the lists short when many scopes share a label.
-func (g Gateways) rarestLabel(limit scope.Scope) label {
-	labels := make([]label, 0, len(limit))
-	for key, value := range limit {
-		labels = append(labels, label{key, value})
-	}
-
-	return slices.MinFunc(labels, func(a, b label) int { return len(g.byLabel[a]) - len(g.byLabel[b]) })
 }
 
 // ServeAll reports whether one of them gets every command.
@@ -69,17 +42,11 @@ func (g Gateways) NeedLabels() bool {
 
 // Serve reports whether one of them gets the device's commands.
 func (g Gateways) Serve(deviceID string, labels map[string]string) bool {
-	includes := func(limit scope.Scope) bool { return limit.Includes(labels) }
-
-	if g.all || slices.ContainsFunc(g.byDevice[deviceID], includes) {
-		return true
-	}
-
-	for key, value := range labels {
-		if slices.ContainsFunc(g.byLabel[label{key, value}], includes) {
+	for limit := range g.scopes.near(deviceID, labels) {
+		if limit.Includes(labels) {
 			return true
 		}
 	}
 
-	return false
+	return g.all
 }

@@ -60,29 +60,20 @@ func (l *Limit) counts(commandType string, types jobdef.CommandTypes) bool {
 
 // Limits is some limits, indexed. The zero value has none.
 type Limits struct {
-	byID map[int64]*Limit
-	// byLabel has a limit under one of its labels, and unlabelled has those with none.
-	byLabel    map[label][]*Limit
-	unlabelled []*Limit
+	byID    map[int64]*Limit
+	indexed index[*Limit]
 }
 
-// IndexLimits files each limit under the label that the fewest before it are filed under.
-func IndexLimits(limits ...*Limit) Limits {
-	index := Limits{byID: map[int64]*Limit{}, byLabel: map[label][]*Limit{}}
+// IndexLimits indexes limits.
+func IndexLimits(all ...*Limit) Limits {
+	limits := Limits{byID: map[int64]*Limit{}}
 
-	for _, l := range limits {
-		if index.byID[l.ID] = l; len(l.Labels) == 0 {
-			index.unlabelled = append(index.unlabelled, l)
-
-			continue
-		}
-
-		filed := func(key string) int { return len(index.byLabel[label{key, l.Labels[key]}]) }
-		key := slices.MinFunc(slices.Sorted(maps.Keys(l.Labels)), func(a, b string) int { return cmp.Compare(filed(a), filed(b)) })
-		index.byLabel[label{key, l.Labels[key]}] = append(index.byLabel[label{key, l.Labels[key]}], l)
+	for _, l := range all {
+		limits.byID[l.ID] = l
+		limits.indexed.add(l, nil, l.Labels)
 	}
 
-	return index
+	return limits
 }
 
 // Get returns nil if there is no such limit.
@@ -97,17 +88,13 @@ func (limits Limits) Count() int {
 
 // Selecting returns the limits of a device with those labels: those for each device first, and then the oldest.
 func (limits Limits) Selecting(labels map[string]string) (found []*Limit) {
-	keep := func(candidates []*Limit) {
-		for _, l := range candidates {
-			if l.Selects(labels) {
-				found = append(found, l)
-			}
-		}
+	if limits.Count() == 0 {
+		return nil
 	}
 
-	if keep(limits.unlabelled); len(limits.byLabel) > 0 {
-		for key, value := range labels {
-			keep(limits.byLabel[label{key, value}])
+	for l := range limits.indexed.near("", labels) {
+		if l.Selects(labels) {
+			found = append(found, l)
 		}
 	}
 

@@ -25,7 +25,8 @@ func groupArrays(groups []column.Group) []any {
 	return []any{list.Map(groups, func(g column.Group) int64 { return g.LimitID }), list.Map(groups, func(g column.Group) string { return g.Key })}
 }
 
-func keysOf(groups []*run.Group) []column.Group {
+// KeysOf returns what identifies each group.
+func KeysOf(groups []*run.Group) []column.Group {
 	return list.Map(groups, func(g *run.Group) column.Group { return g.Group })
 }
 
@@ -117,7 +118,7 @@ func ReadLines(ctx context.Context, from Sender, groups []*run.Group, limits run
 	lengths := list.Map(groups, func(g *run.Group) int { return min(g.LineLength(limits, now), most) })
 
 	batch := &pgx.Batch{}
-	postgres.Collect(batch.Queue(selectLines, append(groupArrays(keysOf(groups)), lengths, notNil(skip))...), &found, func(w *numberedWaiter) []any {
+	postgres.Collect(batch.Queue(selectLines, append(groupArrays(KeysOf(groups)), lengths, notNil(skip))...), &found, func(w *numberedWaiter) []any {
 		return []any{&w.number, &w.RunID, &w.JobID, &w.DeviceID, (*string)(&w.Origin), &w.Priority, &w.Turn, &w.ScheduledAt, &w.HasPlace}
 	})
 

@@ -80,6 +80,6 @@ func RecordStarts(tx *postgres.Tx, groups []*run.Group, now time.Time) {
 		return
 	}
 
-	tx.Queue(insertStarts, groupArrays(keysOf(groups))...)
-	tx.Queue(updateStarts, append(groupArrays(keysOf(groups)), list.Map(groups, func(g *run.Group) int64 { return g.Started.ID }), now)...)
+	tx.Queue(insertStarts, groupArrays(KeysOf(groups))...)
+	tx.Queue(updateStarts, append(groupArrays(KeysOf(groups)), list.Map(groups, func(g *run.Group) int64 { return g.Started.ID }), now)...)
 }
