@@ -22,37 +22,49 @@ func Responses[Request, Response any, Stream ResponseStream[Response]](
 	ctx context.Context, server *Server, send func(context.Context, Request) (Stream, error), request Request,
 ) iter.Seq2[Response, error] {
 	return func(yield func(Response, error) bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
+		err := receive(ctx, send, request, server.Timeout, server.Timeout, func(response Response) bool { return yield(response, nil) })
+		if err != nil && !errors.Is(err, io.EOF) {
+			var none Response
 
-		idle := time.AfterFunc(server.Timeout, cancel)
-		defer idle.Stop()
-
-		stream, err := send(ctx, request)
-		if err == nil {
-			defer stream.Close()
-		}
-
-		var response Response
-
-		for err == nil {
-			if response, err = stream.Receive(); err == nil {
-				if idle.Stop(); !yield(response, nil) {
-					return
-				}
-
-				idle.Reset(server.Timeout)
-			}
-		}
-
-		switch {
-		case !idle.Stop():
-			yield(response, ErrStreamIdle)
-		case !errors.Is(err, io.EOF):
-			yield(response, err)
+			yield(none, err)
 		}
 	}
 }
 
-// ErrStreamIdle ends a stream on which nothing arrived in time.
-var ErrStreamIdle = connect.NewError(connect.CodeDeadlineExceeded, "the stream is silent")
+// receive hands each message of a stream to take, and returns what ended the stream, or nil once take returns false. It waits
+// so long for the first message, and for each later one. A take that is slow is not the server's silence.
+func receive[Request, Response any, Stream ResponseStream[Response]](
+	ctx context.Context, send func(context.Context, Request) (Stream, error), request Request, first, later time.Duration, take func(Response) bool,
+) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	idle := time.AfterFunc(first, cancel)
+	defer idle.Stop()
+
+	stream, err := send(ctx, request)
+	if err == nil {
+		defer stream.Close()
+	}
+
+	for err == nil {
+		var response Response
+
+		if response, err = stream.Receive(); err == nil {
+			if idle.Stop(); !take(response) {
+				return nil
+			}
+
+			idle.Reset(later)
+		}
+	}
+
+	if !idle.Stop() {
+		return errStreamIdle
+	}
+
+	return err
+}
+
+// errStreamIdle ends a stream on which nothing arrived in time.
+var errStreamIdle = connect.NewError(connect.CodeDeadlineExceeded, "the stream is silent")

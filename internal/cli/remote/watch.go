@@ -64,26 +64,7 @@ func Watch[Request watchRequest, Event proto.Message, Response watchResponse[Eve
 func watchOnce[Request watchRequest, Event proto.Message, Response watchResponse[Event], Stream ResponseStream[Response]](
 	ctx context.Context, server *Server, send func(context.Context, Request) (Stream, error), request Request, line func(Event) []string,
 ) (opened bool, err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-
-	idle := time.AfterFunc(server.Timeout, cancel)
-	defer idle.Stop()
-
-	stream, err := send(ctx, request)
-	if err == nil {
-		defer stream.Close()
-	}
-
-	for err == nil {
-		var response Response
-		if response, err = stream.Receive(); err != nil {
-			break
-		}
-
-		// A reader that is slow to take the output is not the server's silence.
-		idle.Stop()
-
+	ended := receive(ctx, send, request, server.Timeout, idleTimeout, func(response Response) bool {
 		if !opened {
 			opened = true
 
@@ -91,21 +72,20 @@ func watchOnce[Request watchRequest, Event proto.Message, Response watchResponse
 		}
 
 		for _, event := range response.GetEvents() {
-			if err := showEvent(server.Printer, event, line(event)); err != nil {
-				return opened, err
+			if err = showEvent(server.Printer, event, line(event)); err != nil {
+				return false
 			}
 		}
 
 		SetField(request, "cursor", response.GetCursor())
 
-		idle.Reset(idleTimeout)
+		return true
+	})
+	if err != nil {
+		return opened, err
 	}
 
-	if !idle.Stop() {
-		err = ErrStreamIdle
-	}
-
-	return opened, CallError{Cause: err}
+	return opened, CallError{Cause: ended}
 }
 
 func showEvent(out output.Printer, event proto.Message, line []string) error {
