@@ -89,3 +89,12 @@ func JSONText(value any) string {
 
 	return string(bytes.TrimSpace(text.Bytes()))
 }
+
+// OptionalJSONText is empty for nil.
+func OptionalJSONText[Value any](value *Value) string {
+	if value == nil {
+		return ""
+	}
+
+	return JSONText(value)
+}

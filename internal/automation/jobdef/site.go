@@ -31,11 +31,6 @@ func (j *Job) Inherits() bool {
 	return j.TimezoneFromDevice || j.LocationFromDevice
 }
 
-// Site returns the zone and the location in which the job is read.
-func (j *Job) Site() Site {
-	return Site{Timezone: j.Timezone, Latitude: j.Latitude, Longitude: j.Longitude}
-}
-
 // Moved returns the job's next version, with its schedule started, now that its device is at another site. It returns
 // nil if that makes no difference to the job.
 func (j *Job) Moved(device Site, now time.Time) *Job {

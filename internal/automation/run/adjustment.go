@@ -21,7 +21,6 @@ const maxScaled = 4096
 
 // Adjustment scales the durations of some devices' jobs for a period.
 type Adjustment struct {
-	ID int64
 	// DeviceIDs are sorted.
 	DeviceIDs []string
 	Labels    map[string]string

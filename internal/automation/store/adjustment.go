@@ -17,7 +17,5 @@ func LoadAdjustments(ctx context.Context, client *ent.Client) (run.Adjustments, 
 
 // AdjustmentOf returns what the rules need of an adjustment.
 func AdjustmentOf(row *ent.Adjustment) *run.Adjustment {
-	return &run.Adjustment{
-		ID: row.ID, DeviceIDs: row.DeviceIds, Labels: row.Labels, Percent: row.Percent, StartsAt: row.StartsAt, Until: row.Until,
-	}
+	return &run.Adjustment{DeviceIDs: row.DeviceIds, Labels: row.Labels, Percent: row.Percent, StartsAt: row.StartsAt, Until: row.Until}
 }

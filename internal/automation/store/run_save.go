@@ -78,7 +78,7 @@ func insert(ctx context.Context, tx *postgres.Tx, runs []*run.Run, preparationID
 		postgres.Array(runs, func(r *run.Run) string { return r.TraceID }),
 		postgres.Array(runs, func(r *run.Run) string { return string(r.Origin) }),
 		postgres.Array(runs, adjustedPayload),
-		postgres.Array(runs, func(r *run.Run) string { return optionalJSON(r.Adjustment) }),
+		postgres.Array(runs, func(r *run.Run) string { return convert.OptionalJSONText(r.Adjustment) }),
 		preparationID,
 	)...), ids)
 
@@ -100,15 +100,6 @@ func adjustedPayload(r *run.Run) string {
 	return string(r.CommandPayload)
 }
 
-// optionalJSON is empty for nil, which is stored as NULL.
-func optionalJSON[Value any](value *Value) string {
-	if value == nil {
-		return ""
-	}
-
-	return convert.JSONText(value)
-}
-
 // stateOf returns the arguments for stateColumns.
 func stateOf(runs []*run.Run) []any {
 	return []any{
@@ -128,6 +119,6 @@ func stateOf(runs []*run.Run) []any {
 		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.SendBy) }),
 		postgres.Array(runs, func(r *run.Run) int64 { return r.HoldID }),
 		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.Deadline) }),
-		postgres.Array(runs, func(r *run.Run) string { return optionalJSON(r.LimitWait) }),
+		postgres.Array(runs, func(r *run.Run) string { return convert.OptionalJSONText(r.LimitWait) }),
 	}
 }

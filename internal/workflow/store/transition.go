@@ -33,16 +33,8 @@ var transitionColumns = bulkColumns[transitionRow]{
 	bulk("command", "text", asJSON, func(t transitionRow) string { return string(t.Command) }),
 	bulk("output", "text", asJSON, func(t transitionRow) string { return string(t.Output) }),
 	bulk("input", "text", asJSON, func(t transitionRow) string { return string(t.Input) }),
-	bulk("answer", "text", asJSON, func(t transitionRow) string { return textIfAny(t.Answer) }),
-	bulk("error", "text", asJSONB, func(t transitionRow) string { return textIfAny(t.Error) }),
-}
-
-func textIfAny[Value any](value *Value) string {
-	if value == nil {
-		return ""
-	}
-
-	return convert.JSONText(value)
+	bulk("answer", "text", asJSON, func(t transitionRow) string { return convert.OptionalJSONText(t.Answer) }),
+	bulk("error", "text", asJSONB, func(t transitionRow) string { return convert.OptionalJSONText(t.Error) }),
 }
 
 var insertTransitions = transitionColumns.insertInto(transition.Table)
