@@ -123,7 +123,7 @@ func (w *world) makeSeries(ctx context.Context, series []*strike) {
 func (w *world) aimAt(ctx context.Context, instant time.Time, with *strike, jobs []*automationv1.Job) {
 	burst := history.Burst{Instant: instant, Prepared: w.awaitPrepared(ctx, instant), Seen: time.Now()}
 
-	if prepared := list.Filter(jobs, func(job *automationv1.Job) bool { return burst.Prepared[job.GetDeviceId()] != 0 }); len(prepared) > 2*len(burstCalls) {
+	if prepared := list.Filter(jobs, func(job *automationv1.Job) bool { return burst.Prepared[job.GetDeviceId()].ID != 0 }); len(prepared) > 2*len(burstCalls) {
 		jobs = prepared
 	}
 
@@ -148,7 +148,7 @@ func (w *world) aimAt(ctx context.Context, instant time.Time, with *strike, jobs
 		}
 
 		aim(kind.name, job.GetDeviceId(), after, func() time.Time {
-			return kind.do(ctx, w, target{job, instant, fmt.Sprint("burst-", instant.Unix(), "-", n), burst.Prepared[job.GetDeviceId()]})
+			return kind.do(ctx, w, target{job, instant, fmt.Sprint("burst-", instant.Unix(), "-", n), burst.Prepared[job.GetDeviceId()].ID})
 		})
 	}
 
@@ -164,16 +164,16 @@ func (w *world) aimAt(ctx context.Context, instant time.Time, with *strike, jobs
 }
 
 // awaitPrepared returns the runs that are prepared for the instant, by device. No method of the API shows them.
-func (w *world) awaitPrepared(ctx context.Context, instant time.Time) (runs map[string]int64) {
+func (w *world) awaitPrepared(ctx context.Context, instant time.Time) (runs map[string]history.PreparedRun) {
 	query := fmt.Sprintf(`
-		SELECT coalesce(json_object_agg(r.device_id, r.id), '{}')
+		SELECT coalesce(json_object_agg(r.device_id, json_build_object('ID', r.id, 'Preparation', p.id)), '{}')
 		FROM automation_preparations p JOIN automation_job_runs r ON r.preparation_id = p.id WHERE r.scheduled_at = to_timestamp(%d)`, instant.Unix())
 
 	ctx, cancel := context.WithDeadline(ctx, instant.Add(-aimAhead/4))
 	defer cancel()
 
 	for wait := time.Until(instant) - lookAhead; sleep.For(ctx, wait); wait = 100 * ms {
-		runs, _ = ask[map[string]int64](ctx, w.database, query)
+		runs, _ = ask[map[string]history.PreparedRun](ctx, w.database, query)
 
 		if len(runs) >= fleetSize/2 || len(runs) > 0 && time.Until(instant) < aimAhead {
 			break

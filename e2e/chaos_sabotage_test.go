@@ -31,14 +31,17 @@ type edit struct{ file, old, replacement string }
 
 var lossUnnoticed = []edit{{"internal/continuity/review/memory.go", "behind(db.Counters, m.Counters) || behind(writes, m.Writes)", "false"}}
 
+// noTakeBackWithoutRuns spares the prepared run of a device if none of its other runs has changed.
+var noTakeBackWithoutRuns = edit{"internal/automation/dispatch/save.go", "list.Map(all.devices, func(d *run.Device) string { return d.ID })", "[]string{}"}
+
 var sabotages = []sabotage{
 	{"an outage leaves no MISSED run", "occurrences", "kill the leader", []edit{
 		{"internal/automation/run/backlog.go", "range due.Missed {", "range due.Missed[:0] {"},
 	}},
-	{"a hold takes no preparation back", "held", callsOnly, []edit{
-		{"internal/automation/dispatch/save.go", "list.Map(all.devices, func(d *run.Device) string { return d.ID })", "[]string{}"},
-	}},
+	{"a hold takes no preparation back", "held", callsOnly, []edit{noTakeBackWithoutRuns}},
 	{"a changed job keeps its preparation", "job-changes", callsOnly, []edit{
+		noTakeBackWithoutRuns,
+		// The publication would notice too.
 		{"internal/automation/prepare/publish.go", "!found || writer != c.job.Writer {", "!found && writer == c.job.Writer {"},
 	}},
 	{"a new job takes no preparation back", "job-changes", callsOnly, []edit{

@@ -13,10 +13,13 @@ import (
 type Burst struct {
 	Instant time.Time
 	// Prepared has, by device, the runs that the test found waiting in the database at Seen, before it aimed anything.
-	Prepared map[string]int64
+	Prepared map[string]PreparedRun
 	Seen     time.Time
 	Aimed    []Aimed
 }
+
+// PreparedRun is hidden until its preparation is published. A burst has a preparation for each shard, or several.
+type PreparedRun struct{ ID, Preparation int64 }
 
 // Aimed is a call or a fault that was aimed at a burst.
 type Aimed struct {
@@ -29,12 +32,27 @@ type Aimed struct {
 
 // Published reports whether any device got the very run that had been prepared for it.
 func (h *History) Published(burst Burst) bool {
-	return slices.ContainsFunc(h.Commands, func(command Command) bool { return burst.Prepared[command.Device] == command.RunID })
+	return len(h.publishedOf(burst)) > 0
+}
+
+// publishedOf returns the preparations from which a device got its run.
+func (h *History) publishedOf(burst Burst) map[int64]bool {
+	published := map[int64]bool{}
+
+	for _, command := range h.Commands {
+		if run := burst.Prepared[command.Device]; run.ID == command.RunID {
+			published[run.Preparation] = true
+		}
+	}
+
+	return published
 }
 
 // wasPrepared reports whether the command is of an occurrence that had been prepared, even if that was taken back.
 func (h *History) wasPrepared(command Command) bool {
-	return slices.ContainsFunc(h.Bursts, func(burst Burst) bool { return burst.Instant.Equal(command.Due) && burst.Prepared[command.Device] != 0 })
+	return slices.ContainsFunc(h.Bursts, func(burst Burst) bool {
+		return burst.Instant.Equal(command.Due) && burst.Prepared[command.Device].ID != 0
+	})
 }
 
 // Landed is LandedIn for all the bursts.
@@ -43,12 +61,12 @@ func (h *History) Landed() []string {
 }
 
 // LandedIn returns the kinds of all that came between a preparation and its instant. What was aimed at one device counts only if
-// the rest of the burst was then published and not lost, since otherwise a preparation that had outlived it might not show.
+// the rest of its preparation was then published and not lost, since otherwise a run that had outlived it might not show.
 func (h *History) LandedIn(burst Burst) (kinds []string) {
-	shows := h.Published(burst) && !h.MayBeLost(Call{burst.Seen, burst.Instant})
+	published, lost := h.publishedOf(burst), h.MayBeLost(Call{burst.Seen, burst.Instant})
 
 	for _, aimed := range burst.Aimed {
-		met := aimed.Device == "" && len(burst.Prepared) > 0 || burst.Prepared[aimed.Device] != 0 && shows
+		met := aimed.Device == "" && len(burst.Prepared) > 0 || published[burst.Prepared[aimed.Device].Preparation] && !lost
 
 		if met && aimed.At.After(burst.Seen) && aimed.At.Before(burst.Instant) {
 			kinds = append(kinds, aimed.Kind)
@@ -79,7 +97,7 @@ func (h *History) linesOfBursts() (told lines) {
 
 		for _, aimed := range burst.Aimed {
 			if aimed.Device != "" && !aimed.At.IsZero() {
-				told.add(aimed.Device, aimed.At, "the operator's call is answered: %s; prepared run: %d", aimed.Kind, burst.Prepared[aimed.Device])
+				told.add(aimed.Device, aimed.At, "the operator's call is answered: %s; prepared run: %d", aimed.Kind, burst.Prepared[aimed.Device].ID)
 			}
 		}
 	}
