@@ -25,6 +25,8 @@ const (
 	fleetSize = 2100
 	// fleetBatch is how many jobs or results go in one call, which must not take longer than callTimeout.
 	fleetBatch = 300
+	// fleetTimeout is over 5 s, since a command that expires sooner is not prepared.
+	fleetTimeout = 6 * time.Second
 )
 
 // The fleet is the devices of the bursts. The first few are on MQTT, and a gateway has the others.
@@ -94,12 +96,12 @@ func (w *world) createFleetJobs(ctx context.Context, first, last time.Time) (job
 	return jobs
 }
 
-// burstJob has no command yet.
+// burstJob has no command yet. It is valid for a little longer, since its commands expire 5 s after that.
 func burstJob(name, device string, first, last time.Time) *automationv1.Job {
 	return &automationv1.Job{
 		Name: name, DeviceId: device, ScheduleType: automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL, ScheduleExpr: burstPeriod.String(),
-		ValidFrom: timestamppb.New(first), ValidTo: timestamppb.New(last.Add(time.Second)),
-		AckTimeout: durationpb.New(burstPeriod / 2), MaxLateness: durationpb.New(longestLateness), Retry: twoRetries(),
+		ValidFrom: timestamppb.New(first), ValidTo: timestamppb.New(last.Add(burstPeriod / 2)),
+		AckTimeout: durationpb.New(fleetTimeout), MaxLateness: durationpb.New(longestLateness), Retry: twoRetries(),
 	}
 }
 

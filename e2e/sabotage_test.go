@@ -26,14 +26,20 @@ func TestSabotage(t *testing.T) {
 			require.NoError(t, err, "%s", printed)
 
 			bursts := strings.HasSuffix(each.faults, "a burst")
-			recorded := trial{
+			plan := trial{
 				binary: binary, seed: *chaosSeed, only: regexp.MustCompile(each.faults),
 				length: *chaosLength, recovery: waitTimeout, longestGap: 3 * time.Second, lossy: !bursts, bursts: bursts,
-			}.run(t)
+			}
+
+			recorded := plan.run(t)
 			guard := history.Checks[slices.IndexFunc(history.Checks, func(check history.Check) bool { return check.Name == each.check })]
 
 			found := guard.Find(recorded)
 			if len(found) == 0 {
+				if bursts {
+					plan.assertAimed(t, recorded)
+				}
+
 				t.Fatalf("the check %q has not noticed; the timeline is in %s", guard.Name, writeReport(t, recorded))
 			}
 
