@@ -109,6 +109,9 @@ func start(tb testing.TB, databaseURL string, fake *jumpingClock, adjustments []
 		Retention:   Retention,
 		PublicURL:   "https://dakik.example.org",
 		MailTick:    time.Minute,
+
+		// It stands still, or a slow transaction of another test could count as a long one.
+		MachineClock: clockwork.NewFakeClock(),
 	}
 	if fake != nil {
 		config.Clock = fake

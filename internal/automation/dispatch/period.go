@@ -18,7 +18,7 @@ const (
 
 // periods say where each shard's passes search for work. That is everywhere, unless a long transaction keeps dead rows in the
 // indexes, all of which each pass would read. Then only one pass in some seconds does so, and the others begin at the oldest work
-// that it found. They end a little beyond the next such pass, to which the scheduler's poll brings the loop in any case.
+// that it found. They also look only a few seconds ahead, since answered attempts leave their timeouts there.
 type periods [store.Shards]atomic.Pointer[period]
 
 type period struct {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
@@ -39,9 +40,9 @@ const (
 // Not min(), which stale statistics turn into a scan of every row to come.
 const selectNextDue = `
 	WITH hold AS (SELECT starts_at FROM automation_holds WHERE awaits_start ORDER BY starts_at LIMIT 1)
-	SELECT EXISTS (SELECT FROM hold WHERE starts_at <= $2), least(
+	SELECT EXISTS (SELECT FROM hold WHERE starts_at <= $2), least($3::timestamptz,
 		(SELECT starts_at FROM hold),
-		(SELECT wake_at FROM automation_job_runs WHERE shard = $1 AND wake_at > $2 AND wake_at <= $3 ORDER BY wake_at LIMIT 1),
+		(SELECT wake_at FROM automation_job_runs WHERE shard = $1 AND wake_at > $2 AND wake_at <= coalesce($3, 'infinity') ORDER BY wake_at LIMIT 1),
 		(SELECT next_run_at FROM automation_jobs WHERE shard = $1 AND next_run_at > $2 ORDER BY next_run_at LIMIT 1))`
 
 // WokenRun is a run whose wake_at has come.
@@ -59,7 +60,7 @@ type Work struct {
 	Woken     []*WokenRun
 	// DueDevices names a device once for each of its due jobs.
 	DueDevices []string
-	// Next is when more falls due, if anything does.
+	// Next is when more falls due, if anything does, or when the period ends.
 	Next *time.Time
 
 	// Wakeup is when the line of a group needs its next look, which may have passed.
@@ -79,7 +80,7 @@ func FindWork(ctx context.Context, from Sender, shard int16, skip []string, with
 		func(b *HoldBatch) []any { return []any{&b.ID, &b.HoldID, &b.DeviceIDs} })
 	postgres.Collect(batch.Queue(selectWokenRuns, shard, now, skip, BatchSize, within.After), &work.Woken, wokenFields)
 	postgres.CollectColumn(batch.Queue(selectDueDevices, shard, now, skip, BatchSize, after, within.After), &work.DueDevices)
-	postgres.CollectRow(batch.Queue(selectNextDue, shard, now, cmp.Or(within.Through, Forever)), &work.HoldStarts, &work.Next)
+	postgres.CollectRow(batch.Queue(selectNextDue, shard, now, zeronull.Timestamptz(within.Through)), &work.HoldStarts, &work.Next)
 	postgres.CollectRow(batch.Queue(selectFirstWakeup), &work.Wakeup)
 	work.Lines.queue(batch)
 
