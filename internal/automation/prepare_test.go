@@ -108,6 +108,8 @@ func TestABurstIsPreparedShortlyBeforeItsInstantAndPublishedAtIt(t *testing.T) {
 	require.Equal(t, size-1, f.count(publishedRuns))
 	require.Equal(t, six, f.run(commands[0].GetRunId()).GetSentAt().AsTime())
 
+	f.none(time.Second)
+
 	for _, job := range list.Filter(f.jobs(), func(job *automationv1.Job) bool { return job.GetCommandType() == "PUMP_START" }) {
 		require.Equal(t, six, job.GetLastRunAt().AsTime())
 		require.Equal(t, six.Add(day), job.GetNextRunAt().AsTime())

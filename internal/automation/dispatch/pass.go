@@ -68,18 +68,18 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 		return now, err
 	}
 
-	unprepared, err := d.preparer.Advance(ctx, shard)
+	unprepared, advanceAt, err := d.preparer.Advance(ctx, shard, now)
 	if err != nil {
 		return now, err
 	}
 
 	work.DueDevices = append(work.DueDevices, list.Filter(unprepared, func(id string) bool { return !slices.Contains(skip, id) })...)
 
-	if worked, err := d.passForWork(ctx, p, work, now); worked || !publishedThrough.IsZero() || err != nil {
+	if worked, err := d.passForWork(ctx, p, work, now); worked || err != nil {
 		return now, err
 	}
 
-	return nextPass(work, now), nil
+	return nextPass(work, advanceAt, now), nil
 }
 
 // passForWork dispatches the devices that are woken or due, and then the lines of groups.
@@ -101,8 +101,12 @@ func (d *Dispatcher) passForWork(ctx context.Context, p pass, work store.Work, n
 }
 
 // nextPass is for a shard that has nothing to do now. It returns zero if nothing is to come.
-func nextPass(work store.Work, now time.Time) time.Time {
+func nextPass(work store.Work, advanceAt, now time.Time) time.Time {
 	var times []time.Time
+
+	if !advanceAt.IsZero() {
+		times = append(times, advanceAt)
+	}
 
 	if work.Next != nil {
 		times = append(times, *work.Next)

@@ -23,6 +23,8 @@ type batch struct {
 	// stage has the preparation's id as its key, and an event for each of the commands.
 	stage    eventlog.Stage
 	commands []command
+	// advanceAt is when its jobs are to be moved on, once it is published.
+	advanceAt time.Time
 }
 
 type command struct {

@@ -3,7 +3,7 @@
 //  1. In the seconds before, the leader lets the ordinary rules decide as they would at the instant, and stores the runs and their
 //     events where nobody sees them (batch.go). It leaves the jobs as they are.
 //  2. At the instant, one small commit for each shard publishes them (publish.go).
-//  3. While the commands go out, it moves the jobs on to their next occurrences (advance.go).
+//  3. Once the commands have had a head start, it moves the jobs on to their next occurrences (advance.go).
 //
 // Each step only saves time. Whatever is not published is still due, and goes the ordinary way, which first deletes a device's
 // prepared run with store.TakeBack. A pass that meets a published job before step 3 finds its run, and moves it on. So a leader

@@ -105,7 +105,7 @@ func (p *Preparer) publish(ctx context.Context, tx *postgres.Tx, shard int16, ba
 	eventlog.Publish(tx, list.Map(published, func(b *batch) eventlog.Stage { return b.stage }))
 
 	tx.AfterCommit(func() {
-		s.published, s.unprepared = append(s.published, published...), list.Distinct(append(s.unprepared, unprepared...))
+		s.awaitAdvance(published, unprepared, now)
 
 		for _, b := range published {
 			p.config.Metrics.RecordDrift(b.instant, len(b.commands))
