@@ -39,6 +39,8 @@ type WrittenOff struct {
 	HoldID         int64
 	Runs           int32
 	JobOccurrences int64
+	// Stops counts those of the safe ones that are sent again.
+	Stops int
 
 	PausedWorkflows     []string
 	Executions          int
@@ -87,6 +89,13 @@ func (r *Replica) writeOff(ctx context.Context, cause column.WriteOffCause, lost
 
 	if done, err = r.writeOffWork(ctx, hold.GetStop()); err != nil {
 		return done, err
+	}
+
+	// A stop of everything leaves none to repeat.
+	if !hold.GetStop() {
+		if done.Stops, err = r.Automation.RepeatStops(ctx, record.LostSince); err != nil {
+			return done, err
+		}
 	}
 
 	// A stop does all that the hold of an earlier write-off does, which leaves one to release.

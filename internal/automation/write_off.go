@@ -2,6 +2,7 @@ package automation
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -26,6 +27,12 @@ func (s *Service) WriteOffRuns(ctx context.Context) (int32, error) {
 // up to now, and counts those. Call it after WriteOffRuns.
 func (s *Service) WriteOffOccurrences(ctx context.Context) (int64, error) {
 	return s.dispatcher.WriteOffOccurrences(ctx)
+}
+
+// RepeatStops sends again each safe command that has been written off since an instant, if what it ends may still be on, and counts
+// them. Call it after WriteOffOccurrences.
+func (s *Service) RepeatStops(ctx context.Context, since time.Time) (int, error) {
+	return s.dispatcher.RepeatStops(ctx, since)
 }
 
 // HoldAfterWriteOff creates a hold. As a stop it cancels no execution, since that would undo steps on the word of a

@@ -469,3 +469,49 @@ func TestABulkOperationGoesOnAfterAMoveButNotAfterAWriteOff(t *testing.T) {
 	require.Equal(t, []any{"1", true}, progress())
 	require.NotEqual(t, lost, s.call(workflows+"CreateBulkOperation", cancelAll)["operation"].(map[string]any)["id"])
 }
+
+func TestAStopThatIsWrittenOffIsSentAgainIfItsPumpMayBeOn(t *testing.T) {
+	t.Parallel()
+
+	s := newHarness(t)
+
+	daily := func(device, minute, command, payload string) {
+		s.call(automation+"CreateJob", `{"job": {"device_id": %q, "schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "%s 6 * * *",
+			"command_type": %q, "command_payload": %s}}`, device, minute, command, payload)
+	}
+
+	for device, stopsAt := range map[string]string{"due": "10", "queued": "50", "later": "50"} {
+		daily(device, "0", "PUMP_START", `{"duration_sec": 7200}`)
+		daily(device, stopsAt, "PUMP_STOP", `{}`)
+	}
+
+	daily("idle", "10", "PUMP_STOP", `{}`)
+	daily("retired", "10", "PUMP_START", `{"duration_sec": 7200}`)
+	s.call(devices+"UpdateDevice", `{"device": {"id": "retired", "retired": true}, "update_mask": "retired"}`)
+
+	s.advance(time.Minute)
+	require.Len(t, s.ackCommands(), 3)
+	s.StopPump("queued")
+
+	path := s.backUp()
+
+	s.Clock.Advance(20 * time.Minute)
+	s.switchToRestored(path, s.Clock.Now())
+
+	// A second try sends no more than the first.
+	for range 2 {
+		done, err := s.Replica.WriteOff(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, 2, done.Stops)
+	}
+
+	s.advance(0)
+	require.ElementsMatch(t, []string{"due PUMP_STOP 06:20", "queued PUMP_STOP 06:20"}, s.ackCommands())
+
+	s.advance(time.Minute)
+	require.Empty(t, s.ackCommands())
+
+	running, err := s.Device.ListDevices(t.Context(), &automationv1.ListDevicesRequest{Running: new(true)})
+	require.NoError(t, err)
+	require.Equal(t, []string{"later"}, list.Map(running.GetDevices(), (*automationv1.Device).GetId))
+}

@@ -2,8 +2,10 @@ package dispatch
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -71,4 +73,67 @@ func (d *Dispatcher) WriteOffOccurrences(ctx context.Context) (count int64, err 
 	}
 
 	return count, nil
+}
+
+// RepeatStops sends again each safe command that has been written off since an instant, if what it ends may still be on, and counts
+// them. Each is a new run, since a receiver that has seen the old key would answer without acting. Call it after WriteOffOccurrences.
+func (d *Dispatcher) RepeatStops(ctx context.Context, since time.Time) (count int, err error) {
+	err = store.ShardTx(ctx, d.db, store.AllShards(), func(tx *postgres.Tx) error {
+		now := d.now()
+
+		active, err := store.ActiveDevices(ctx, tx, now)
+		if err != nil {
+			return err
+		}
+
+		for some := range slices.Chunk(active, store.BatchSize) {
+			stops, err := d.lostStops(ctx, tx, some, since, now)
+			if err == nil {
+				err = d.triggerInOrder(ctx, tx, stops, now)
+			}
+
+			if count += len(stops); err != nil {
+				return err
+			}
+		}
+
+		return nil
+	})
+
+	return count, err
+}
+
+func (d *Dispatcher) lostStops(ctx context.Context, tx *postgres.Tx, deviceIDs []string, since, now time.Time) ([]*jobdef.Job, error) {
+	devices, types, err := store.LoadStates(ctx, tx, d.catalogs, deviceIDs)
+	if err != nil {
+		return nil, err
+	}
+
+	jobs, err := store.SafeJobsWrittenOff(ctx, tx, deviceIDs, since)
+
+	return list.Filter(jobs, func(job *jobdef.Job) bool { return devices[job.DeviceID].NeedsStop(job, types, now) }), err
+}
+
+// triggerInOrder takes one job of each device at a time, so that a pump still stops before its valve closes.
+func (d *Dispatcher) triggerInOrder(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) error {
+	var rounds [][]*jobdef.Job
+
+	earlier := map[string]int{}
+
+	for _, job := range jobs {
+		round := earlier[job.DeviceID]
+		if earlier[job.DeviceID]++; round == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+
+		rounds[round] = append(rounds[round], job)
+	}
+
+	for _, round := range rounds {
+		if _, err := d.CreateManualRuns(ctx, tx, round, now); err != nil {
+			return err
+		}
+	}
+
+	return nil
 }

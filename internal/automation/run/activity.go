@@ -31,6 +31,13 @@ func (d *Device) Running(types jobdef.CommandTypes, now time.Time) []column.Acti
 	return running
 }
 
+// NeedsStop reports whether the job's command would end something that is on, or may be.
+func (d *Device) NeedsStop(job *jobdef.Job, types jobdef.CommandTypes, now time.Time) bool {
+	return slices.ContainsFunc(d.Running(types, now), func(a column.Activity) bool {
+		return types.Stops(job.CommandType, job.CommandPayload, a.CommandType, a.CommandPayload)
+	})
+}
+
 // ActiveUntil is when the last stored activity is over, or nil if there is none.
 func (d *Device) ActiveUntil() *time.Time {
 	if len(d.Activities) == 0 {

@@ -73,7 +73,7 @@ func (d *Device) WriteOff(r *Run, types jobdef.CommandTypes, now time.Time) bool
 
 // mayHaveStarted counts as on whatever a run that is written off would have switched on, at any time up to now.
 func (d *Device) mayHaveStarted(r *Run, types jobdef.CommandTypes, now time.Time) {
-	if types.StartsActivity(r.CommandType) {
+	if types.StartsActivity(r.CommandType) && !d.Retired {
 		d.Activities, d.Changed = merge(d.stored(types, now), r.activity(r.ScheduledAt, now, types), types), true
 		d.noteUsage(r, types)
 	}

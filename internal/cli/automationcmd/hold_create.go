@@ -108,7 +108,7 @@ func (c *holdCreateCommand) Run(ctx context.Context, server *remote.Server) erro
 	return server.Show(response, append(holdDetails(hold, nil, shownZone(c.Timezone)), output.Details(output.Table{
 		{"Devices covered", format.Int(response.GetCoveredDeviceCount())},
 		{"Devices commanded", format.If(sendsCommands(hold), format.Int(response.GetCommandedDeviceCount()))},
-		{"Runs stopped", format.If(response.GetStoppedRunCount() > 0, format.Int(response.GetStoppedRunCount()))},
+		{"Runs ended, or sent and not to be retried", format.If(response.GetStoppedRunCount() > 0, format.Int(response.GetStoppedRunCount()))},
 	})...))
 }
 

@@ -42,6 +42,8 @@ func writeOffText(done app.WrittenOff) string {
 	printIf(done.Mail.People > 0, "  People who may or may not have been mailed: %d (dakik notification list)", done.Mail.People)
 	printIf(done.Mail.CancelledToday, "  Today's mail is cancelled, since it may have gone.")
 
+	printIf(done.Stops > 0, "But stops are sent again to the devices that may still be on, as soon as the server starts: %d", done.Stops)
+
 	printIf(true, "\nStart the server, and make again the changes that are lost: revoked keys, holds, jobs, the blocklist. Then:")
 
 	for _, command := range format.ResumeCommands(done.HoldID, done.PausedWorkflows, done.Mail.SwitchedOff) {
