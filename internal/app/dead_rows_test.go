@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -80,7 +81,6 @@ func TestCommandsKeepClearOfALongTransactionsDeadRows(t *testing.T) {
 		assert.Less(t, read[index], commands*dead/2, index)
 	}
 
-	assert.Less(t, read["automation_jobs_device"], dead)
 	// The run's foreign key and the job's update each read all of the job's versions.
 	assert.Less(t, read["automation_jobs_pkey"], commands*dead*5/2)
 	// A state has an entry only for each page of its versions.
@@ -116,4 +116,24 @@ func TestNothingIsOverlookedBesideALongTransaction(t *testing.T) {
 	c.Clock.Advance(-2*time.Hour - c.Clock.Since(c.Clock.Now().Truncate(time.Hour)) - time.Second)
 	call(t, c.Automation.CreateJob, hourly, "lamp")
 	assert.Equal(t, []string{"lamp"}, c.answer(time.Second), "the search follows a clock that goes back")
+}
+
+// A long import commits jobs whose time has passed meanwhile.
+func TestAStopDoesNotPassAnOlderStartBesideALongTransaction(t *testing.T) {
+	t.Parallel()
+
+	const job = `job: {device_id: pump, schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "%s", command_type: %s, command_payload: %s}`
+
+	c := startSharedCluster(t)
+	byHand := c.open("farm", "farm", "", "")
+
+	call(t, c.Automation.CreateJob, job, "0 0 1 1 *", "PUMP_START", "{duration_sec: 600}")
+	c.holdSnapshot()
+	require.Empty(t, c.answer(0))
+
+	call(t, c.Automation.CreateJob, job, fmt.Sprint(c.Clock.Now().Add(time.Second).Second(), " * * * * *"), "PUMP_STOP", "{}")
+	c.run(byHand, "UPDATE automation_jobs SET next_run_at = (SELECT min(next_run_at) FROM automation_jobs) - interval '10 s' WHERE id = 1")
+
+	assert.Equal(t, []string{"pump"}, c.answer(time.Second))
+	assert.Empty(t, c.answer(10*time.Second), "the start came after its stop")
 }

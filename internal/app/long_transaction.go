@@ -73,7 +73,7 @@ func describeHolder(h *postgres.HorizonHolder, firstSeen time.Time) (name, detai
 	switch h.Kind {
 	case postgres.HeldByPrepared:
 		return "prepared transaction " + h.ID,
-			fmt.Sprintf("user %q, database %q, open %s. To end it, run in that database: ROLLBACK PREPARED %s", h.User, h.Database, since, h.ID)
+			fmt.Sprintf("user %q, database %q, open %s. Its owner must finish it there, with COMMIT or ROLLBACK PREPARED %s", h.User, h.Database, since, h.ID)
 	case postgres.HeldBySlot:
 		return "replication slot " + h.ID,
 			fmt.Sprintf("held %s. End the long query on its standby, or if that is gone for good: SELECT pg_drop_replication_slot(%s)", since, h.ID)

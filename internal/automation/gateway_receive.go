@@ -19,9 +19,8 @@ import (
 
 const (
 	// maxUncheckedAge is how long after it was logged a command is passed on without asking whether it is still wanted.
-	maxUncheckedAge = time.Second
-	// maxUncheckedForHolds is that time if a hold has come since.
-	maxUncheckedForHolds = 100 * time.Millisecond
+	// It is short, since a burst is logged all at once, and a hold should not have to watch it go by.
+	maxUncheckedAge = 100 * time.Millisecond
 	// replayBatch keeps a message under 4 MiB even if every payload is as large as it may be.
 	replayBatch = 40
 )
@@ -228,11 +227,7 @@ func (r *receiver) deliver(ctx context.Context, entries []*eventlog.Entry) error
 	}
 
 	now := r.service.now()
-
-	behind, err := r.mayBeOutdated(ctx, logged, now)
-	if err != nil {
-		return err
-	}
+	behind := len(logged) > 0 && now.Sub(logged[0].ProducedAt) >= maxUncheckedAge
 
 	commands, err := r.withholdRetries(ctx, list.Filter(logged, func(command *rawevent.Command) bool { return now.Before(command.ExpiresAt) }))
 	if err != nil {
@@ -257,19 +252,6 @@ func (r *receiver) deliver(ctx context.Context, entries []*eventlog.Entry) error
 	r.service.metrics.RecordDeliveries(list.Map(commands, func(command *rawevent.Command) time.Time { return command.ReadyAt }))
 
 	return nil
-}
-
-// mayBeOutdated reports whether commands were logged long enough ago to be looked up. A burst is logged all at once, and a hold
-// should not have to watch a second's worth of it go by.
-func (r *receiver) mayBeOutdated(ctx context.Context, logged []*rawevent.Command, now time.Time) (bool, error) {
-	switch {
-	case len(logged) == 0 || now.Sub(logged[0].ProducedAt) < maxUncheckedForHolds:
-		return false, nil
-	case now.Sub(logged[0].ProducedAt) >= maxUncheckedAge:
-		return true, nil
-	default:
-		return store.HeldSince(ctx, r.service.db, logged[0].ProducedAt)
-	}
 }
 
 // dropUnwanted leaves out the unsafe commands that have been held, cancelled or answered since they were logged.

@@ -73,8 +73,8 @@ func (o *outlet) begin(position int64) {
 func (o *outlet) connected(pace Pace, urgentStuck bool) {
 	o.change(func() {
 		// A broker that was slow is no faster for a new connection.
-		usual := min(pace.Expected, cmp.Or(o.speed.usual, pace.Expected))
-		o.speed, o.limit, o.open[run.UrgentLine] = speed{usual: usual}, pace.Limit, !urgentStuck
+		o.speed.usual = min(pace.Expected, cmp.Or(o.speed.usual, pace.Expected))
+		o.limit, o.open[run.UrgentLine] = pace.Limit, !urgentStuck
 	})
 }
 

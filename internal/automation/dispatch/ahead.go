@@ -6,7 +6,6 @@ import (
 
 	"github.com/dakik-dev/dakik/internal/automation/prepare"
 	"github.com/dakik-dev/dakik/internal/automation/run"
-	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -22,7 +21,7 @@ func (d *Dispatcher) Prepare(ctx context.Context) (time.Time, error) {
 func (d *Dispatcher) decideAhead(
 	ctx context.Context, tx *postgres.Tx, deviceIDs []string, gate *run.Gate, instant time.Time,
 ) (prepare.Decision, error) {
-	b, err := d.readBatch(ctx, tx, deviceIDs, nil, store.Period{}, instant)
+	b, err := d.readBatch(ctx, tx, deviceIDs, nil, instant)
 	if err != nil {
 		return prepare.Decision{}, err
 	}

@@ -49,7 +49,7 @@ type device struct {
 
 // readBatch reads the devices, their due jobs, their runs in flight, and those of the woken runs that are theirs.
 func (d *Dispatcher) readBatch(
-	ctx context.Context, tx *postgres.Tx, deviceIDs []string, woken []*store.WokenRun, within store.Period, now time.Time,
+	ctx context.Context, tx *postgres.Tx, deviceIDs []string, woken []*store.WokenRun, now time.Time,
 ) (*batch, error) {
 	b := &batch{tx: tx, now: now, doubt: clock.Doubt(d.clock, now), byID: make(map[string]*device, len(deviceIDs)), stored: map[int64]*run.Run{}}
 
@@ -61,7 +61,7 @@ func (d *Dispatcher) readBatch(
 	woken = list.Filter(woken, func(r *store.WokenRun) bool { return b.byID[r.DeviceID] != nil })
 	wokenIDs := list.Map(woken, func(r *store.WokenRun) int64 { return r.ID })
 
-	state, err := store.ReadBatch(ctx, tx, d.catalogs, deviceIDs, wokenIDs, b.rowLimit(), within, now, b.doubt)
+	state, err := store.ReadBatch(ctx, tx, d.catalogs, deviceIDs, wokenIDs, b.rowLimit(), now, b.doubt)
 	if err != nil {
 		return nil, err
 	}

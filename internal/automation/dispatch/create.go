@@ -59,7 +59,7 @@ func (d *Dispatcher) createRuns(
 	for size := store.BatchSize; len(deviceIDs) > 0; {
 		some := deviceIDs[:min(size, len(deviceIDs))]
 
-		b, err := d.readBatch(ctx, tx, some, nil, store.Period{}, now)
+		b, err := d.readBatch(ctx, tx, some, nil, now)
 		if err == nil {
 			for _, device := range b.devices {
 				device.due = list.Filter(device.due, accept)

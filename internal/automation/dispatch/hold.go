@@ -37,7 +37,7 @@ func (d *Dispatcher) ApplyHold(ctx context.Context, tx *postgres.Tx, h *run.Hold
 }
 
 func (d *Dispatcher) reachNow(ctx context.Context, tx *postgres.Tx, h *run.Hold, deviceIDs []string, now time.Time) (int32, error) {
-	b, err := d.readBatch(ctx, tx, deviceIDs, nil, store.Period{}, now)
+	b, err := d.readBatch(ctx, tx, deviceIDs, nil, now)
 	if err != nil {
 		return 0, err
 	}

@@ -59,7 +59,7 @@ func (d *Dispatcher) moveOrSplit(ctx context.Context, gate *run.Gate, groups *du
 	err := store.LinesTx(ctx, d.db, func(tx *postgres.Tx) (err error) {
 		defer apierror.Catch(&err)
 
-		return d.moveLines(ctx, tx, pass{gate: gate, groups: groups, within: d.periods.ofAll()})
+		return d.moveLines(ctx, tx, pass{gate: gate, groups: groups})
 	})
 
 	switch size := min(groups.most, max(len(groups.called), len(groups.due))); {

@@ -53,7 +53,7 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 		return time.Time{}, err
 	}
 
-	p := pass{shard: shard, gate: gate, woken: leaving, within: within}
+	p := pass{shard: shard, gate: gate, woken: leaving}
 
 	// Many more may have yet to start.
 	if started {
@@ -153,8 +153,6 @@ type pass struct {
 	shard int16
 	gate  *run.Gate
 	woken []*store.WokenRun
-	// within has the due jobs that are to be read.
-	within store.Period
 	// holdBatch has the devices, if a hold is to reach them.
 	holdBatch *store.HoldBatch
 	// groups have called the devices, if the pass is over their lines. It then has every shard locked.
@@ -195,7 +193,7 @@ func (d *Dispatcher) setAside(deviceID string, cause error) error {
 }
 
 func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass, deviceIDs []string, holdPending bool, now time.Time) error {
-	b, err := d.readBatch(ctx, tx, deviceIDs, p.woken, p.within, now)
+	b, err := d.readBatch(ctx, tx, deviceIDs, p.woken, now)
 	if err != nil {
 		return err
 	}

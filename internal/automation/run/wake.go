@@ -37,8 +37,9 @@ func (r *Run) setWakeAt(latest *time.Time, now time.Time) {
 // SetWakeAts is setWakeAt for all of the device's runs, and for the deadline of the one in flight.
 func (d *Device) SetWakeAts(types jobdef.CommandTypes, now time.Time) {
 	for _, r := range d.Runs {
+		// A deadline that a hold has just shortened may be long past, where the leader does not always look.
 		if r.setWakeAt(d.mayShareAt(r, now), now); r.InFlight() && !r.WakeAt.Equal(d.deadline(r, types)) {
-			r.WakeAt, r.Changed = new(d.deadline(r, types)), true
+			r.WakeAt, r.Changed = new(slices.MaxFunc([]time.Time{d.deadline(r, types), now}, time.Time.Compare)), true
 		}
 
 		d.wakeWhenSure(r, now)

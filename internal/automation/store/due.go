@@ -111,13 +111,14 @@ const ofDueOccurrences = `FROM automation_job_runs WHERE job_id = job.id AND sch
 const nextHasRun = `(
 	SELECT preparation_id IS NOT NULL FROM automation_job_runs WHERE job_id = job.id AND scheduled_at = job.next_run_at AND ` + visible + `) IS TRUE`
 
+// No Period narrows it: a device's older job must not be passed by a newer one.
 // The last columns are run.DueJob's NextHasRun, FirstFiredAt and LastFiredAt.
 var selectDueJobs = `
 	SELECT j.* FROM unnest($2::text[]) device (id), LATERAL (
 		SELECT ` + dueColumns.selectList() + `, ` + nextHasRun + `,
 			CASE WHEN last_run_at >= next_run_at THEN (SELECT min(scheduled_at) ` + ofDueOccurrences + `) END,
 			CASE WHEN last_run_at >= next_run_at THEN (SELECT max(scheduled_at) ` + ofDueOccurrences + `) END
-		FROM automation_jobs job WHERE device_id = device.id AND next_run_at > $4 AND next_run_at <= $3 OFFSET 0) j
+		FROM automation_jobs job WHERE device_id = device.id AND next_run_at <= $3 OFFSET 0) j
 	LIMIT $1`
 
 // The runs in flight to the devices, and the woken runs $2 unless they have come to rest.
@@ -148,14 +149,13 @@ type BatchState struct {
 
 // ReadBatch reads devices whose shards are locked. It returns ErrTooManyRows if they have limit due jobs or more.
 func ReadBatch(
-	ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, deviceIDs []string, woken []int64, limit int,
-	within Period, now time.Time, doubt schedule.Doubt,
+	ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, deviceIDs []string, woken []int64, limit int, now time.Time, doubt schedule.Doubt,
 ) (state BatchState, err error) {
 	woken, state.WithQueue = notNil(woken), map[string]bool{}
 
 	batch := &pgx.Batch{}
 	state.Devices = queueDevices(batch, deviceIDs)
-	postgres.Collect(batch.Queue(selectDueJobs, limit, deviceIDs, now, within.After), &state.DueJobs,
+	postgres.Collect(batch.Queue(selectDueJobs, limit, deviceIDs, now), &state.DueJobs,
 		func(j *run.DueJob) []any {
 			return append(dueColumns.fields(&j.Job), &j.NextHasRun, &j.FirstFiredAt, &j.LastFiredAt)
 		})

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/run"
@@ -97,17 +96,4 @@ func CountCommanded(tx *postgres.Tx, holdID int64, count int) {
 	if count > 0 {
 		tx.AtCommit(`UPDATE automation_holds SET commanded_count = commanded_count + $2 WHERE id = $1`, holdID, count)
 	}
-}
-
-const selectHeldSince = `
-	SELECT EXISTS (SELECT FROM automation_hold_batches) OR (SELECT created_at >= $1 FROM automation_holds ORDER BY id DESC LIMIT 1) IS TRUE`
-
-// HeldSince reports whether a hold has been created since an instant, or has devices to reach.
-func HeldSince(ctx context.Context, from Sender, instant time.Time) (held bool, err error) {
-	batch := postgres.IndexedBatch()
-	postgres.CollectRow(batch.Queue(selectHeldSince, instant), &held)
-
-	err = from.Send(ctx, batch)
-
-	return held, err
 }
