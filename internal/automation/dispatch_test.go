@@ -159,7 +159,7 @@ func TestAManualRunNeverTakesAnOccurrencesKey(t *testing.T) {
 
 	first := f.trigger(job)
 	require.Equal(t, "1:2027-03-01T06:00:00.000001Z", first.GetIdempotencyKey())
-	require.Equal(t, six, f.job(job.GetId()).GetNextRunAt().AsTime())
+	require.Equal(t, "1:2027-03-01T06:00:00Z", f.runs(job)[0].GetIdempotencyKey())
 
 	f.ack(f.one(0))
 	f.ack(f.one(0))
