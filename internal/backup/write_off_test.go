@@ -485,6 +485,9 @@ func TestAStopThatIsWrittenOffIsSentAgainIfItsPumpMayBeOn(t *testing.T) {
 		daily(device, stopsAt, "PUMP_STOP", `{}`)
 	}
 
+	// Its pump goes on, so its valve must stay open.
+	daily("later", "5", "VALVE_OPEN", `{"valve": 1}`)
+	daily("later", "15", "VALVE_CLOSE", `{"valve": 1}`)
 	daily("idle", "10", "PUMP_STOP", `{}`)
 	daily("retired", "10", "PUMP_START", `{"duration_sec": 7200}`)
 	s.call(devices+"UpdateDevice", `{"device": {"id": "retired", "retired": true}, "update_mask": "retired"}`)

@@ -88,13 +88,20 @@ func (d *Dispatcher) RepeatStops(ctx context.Context, since time.Time) (count in
 
 		for some := range slices.Chunk(active, store.BatchSize) {
 			stops, err := d.lostStops(ctx, tx, some, since, now)
-			if err == nil {
-				err = d.triggerInOrder(ctx, tx, stops, now)
-			}
-
-			if count += len(stops); err != nil {
+			if err != nil {
 				return err
 			}
+
+			// Nobody knows how soon a server will be started.
+			for _, job := range stops {
+				job.MaxLateness = nil
+			}
+
+			if _, err := d.CreateManualRuns(ctx, tx, stops, now); err != nil {
+				return err
+			}
+
+			count += len(stops)
 		}
 
 		return nil
@@ -112,28 +119,4 @@ func (d *Dispatcher) lostStops(ctx context.Context, tx *postgres.Tx, deviceIDs [
 	jobs, err := store.SafeJobsWrittenOff(ctx, tx, deviceIDs, since)
 
 	return list.Filter(jobs, func(job *jobdef.Job) bool { return devices[job.DeviceID].NeedsStop(job, types, now) }), err
-}
-
-// triggerInOrder takes one job of each device at a time, so that a pump still stops before its valve closes.
-func (d *Dispatcher) triggerInOrder(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) error {
-	var rounds [][]*jobdef.Job
-
-	earlier := map[string]int{}
-
-	for _, job := range jobs {
-		round := earlier[job.DeviceID]
-		if earlier[job.DeviceID]++; round == len(rounds) {
-			rounds = append(rounds, nil)
-		}
-
-		rounds[round] = append(rounds[round], job)
-	}
-
-	for _, round := range rounds {
-		if _, err := d.CreateManualRuns(ctx, tx, round, now); err != nil {
-			return err
-		}
-	}
-
-	return nil
 }

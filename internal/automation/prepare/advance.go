@@ -12,7 +12,7 @@ import (
 // Only a shard's loop calls these.
 
 // headStartPerBatch is how long the jobs of a shard wait for each full batch that it has published. Moving them on costs three times
-// as much as sending their commands, and nobody waits for it.
+// as much as sending their commands, and only the lines of limits wait for it.
 const headStartPerBatch = 20 * time.Millisecond
 
 // PublishedThrough returns the latest instant of the published jobs that still look due, or zero if there are none. Up to there,
@@ -43,7 +43,7 @@ func (p *Preparer) Advance(ctx context.Context, shard int16, now time.Time) (due
 	}
 
 	b := s.published[0]
-	if now.Before(b.advanceAt) {
+	if now.Before(b.advanceAt) && !now.Before(b.instant) {
 		return nil, b.advanceAt, nil
 	}
 
