@@ -486,7 +486,7 @@ func TestAStopThatIsWrittenOffIsSentAgainIfItsPumpMayBeOn(t *testing.T) {
 	}
 
 	// Its pump goes on, so its valve must stay open.
-	daily("later", "5", "VALVE_OPEN", `{"valve": 1}`)
+	daily("later", "5", "VALVE_OPEN", `{"valve": 1, "duration_sec": 3600}`)
 	daily("later", "15", "VALVE_CLOSE", `{"valve": 1}`)
 	daily("idle", "10", "PUMP_STOP", `{}`)
 	daily("retired", "10", "PUMP_START", `{"duration_sec": 7200}`)
