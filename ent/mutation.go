@@ -32410,7 +32410,6 @@ type PreparationMutation struct {
 	id              *int64
 	shard           *int16
 	addshard        *int16
-	instant         *time.Time
 	first_run_id    *int64
 	addfirst_run_id *int64
 	last_run_id     *int64
@@ -32574,42 +32573,6 @@ func (m *PreparationMutation) AddedShard() (r int16, exists bool) {
 func (m *PreparationMutation) ResetShard() {
 	m.shard = nil
 	m.addshard = nil
-}
-
-// SetInstant sets the "instant" field.
-func (m *PreparationMutation) SetInstant(t time.Time) {
-	m.instant = &t
-}
-
-// Instant returns the value of the "instant" field in the mutation.
-func (m *PreparationMutation) Instant() (r time.Time, exists bool) {
-	v := m.instant
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldInstant returns the old "instant" field's value of the Preparation entity.
-// If the Preparation object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *PreparationMutation) OldInstant(ctx context.Context) (v time.Time, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldInstant is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldInstant requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldInstant: %w", err)
-	}
-	return oldValue.Instant, nil
-}
-
-// ResetInstant resets all changes to the "instant" field.
-func (m *PreparationMutation) ResetInstant() {
-	m.instant = nil
 }
 
 // SetFirstRunID sets the "first_run_id" field.
@@ -32794,12 +32757,9 @@ func (m *PreparationMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *PreparationMutation) Fields() []string {
-	fields := make([]string, 0, 5)
+	fields := make([]string, 0, 4)
 	if m.shard != nil {
 		fields = append(fields, preparation.FieldShard)
-	}
-	if m.instant != nil {
-		fields = append(fields, preparation.FieldInstant)
 	}
 	if m.first_run_id != nil {
 		fields = append(fields, preparation.FieldFirstRunID)
@@ -32820,8 +32780,6 @@ func (m *PreparationMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case preparation.FieldShard:
 		return m.Shard()
-	case preparation.FieldInstant:
-		return m.Instant()
 	case preparation.FieldFirstRunID:
 		return m.FirstRunID()
 	case preparation.FieldLastRunID:
@@ -32839,8 +32797,6 @@ func (m *PreparationMutation) OldField(ctx context.Context, name string) (ent.Va
 	switch name {
 	case preparation.FieldShard:
 		return m.OldShard(ctx)
-	case preparation.FieldInstant:
-		return m.OldInstant(ctx)
 	case preparation.FieldFirstRunID:
 		return m.OldFirstRunID(ctx)
 	case preparation.FieldLastRunID:
@@ -32862,13 +32818,6 @@ func (m *PreparationMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetShard(v)
-		return nil
-	case preparation.FieldInstant:
-		v, ok := value.(time.Time)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetInstant(v)
 		return nil
 	case preparation.FieldFirstRunID:
 		v, ok := value.(int64)
@@ -32981,9 +32930,6 @@ func (m *PreparationMutation) ResetField(name string) error {
 	switch name {
 	case preparation.FieldShard:
 		m.ResetShard()
-		return nil
-	case preparation.FieldInstant:
-		m.ResetInstant()
 		return nil
 	case preparation.FieldFirstRunID:
 		m.ResetFirstRunID()

@@ -5,7 +5,6 @@ package ent
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -19,8 +18,6 @@ type Preparation struct {
 	ID int64 `json:"id,omitempty"`
 	// Shard holds the value of the "shard" field.
 	Shard int16 `json:"shard,omitempty"`
-	// Instant holds the value of the "instant" field.
-	Instant time.Time `json:"instant,omitempty"`
 	// With last_run_id, it finds the runs without an index of their own.
 	FirstRunID int64 `json:"first_run_id,omitempty"`
 	// LastRunID holds the value of the "last_run_id" field.
@@ -39,8 +36,6 @@ func (*Preparation) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case preparation.FieldID, preparation.FieldShard, preparation.FieldFirstRunID, preparation.FieldLastRunID:
 			values[i] = new(sql.NullInt64)
-		case preparation.FieldInstant:
-			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
 		}
@@ -67,12 +62,6 @@ func (_m *Preparation) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field shard", values[i])
 			} else if value.Valid {
 				_m.Shard = int16(value.Int64)
-			}
-		case preparation.FieldInstant:
-			if value, ok := values[i].(*sql.NullTime); !ok {
-				return fmt.Errorf("unexpected type %T for field instant", values[i])
-			} else if value.Valid {
-				_m.Instant = value.Time
 			}
 		case preparation.FieldFirstRunID:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -130,9 +119,6 @@ func (_m *Preparation) String() string {
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
 	builder.WriteString("shard=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Shard))
-	builder.WriteString(", ")
-	builder.WriteString("instant=")
-	builder.WriteString(_m.Instant.Format(time.ANSIC))
 	builder.WriteString(", ")
 	builder.WriteString("first_run_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.FirstRunID))

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
@@ -25,12 +24,6 @@ type PreparationCreate struct {
 // SetShard sets the "shard" field.
 func (_c *PreparationCreate) SetShard(v int16) *PreparationCreate {
 	_c.mutation.SetShard(v)
-	return _c
-}
-
-// SetInstant sets the "instant" field.
-func (_c *PreparationCreate) SetInstant(v time.Time) *PreparationCreate {
-	_c.mutation.SetInstant(v)
 	return _c
 }
 
@@ -130,9 +123,6 @@ func (_c *PreparationCreate) check() error {
 	if _, ok := _c.mutation.Shard(); !ok {
 		return &ValidationError{Name: "shard", err: errors.New(`ent: missing required field "Preparation.shard"`)}
 	}
-	if _, ok := _c.mutation.Instant(); !ok {
-		return &ValidationError{Name: "instant", err: errors.New(`ent: missing required field "Preparation.instant"`)}
-	}
 	if _, ok := _c.mutation.FirstRunID(); !ok {
 		return &ValidationError{Name: "first_run_id", err: errors.New(`ent: missing required field "Preparation.first_run_id"`)}
 	}
@@ -172,10 +162,6 @@ func (_c *PreparationCreate) createSpec() (*Preparation, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Shard(); ok {
 		_spec.SetField(preparation.FieldShard, field.TypeInt16, value)
 		_node.Shard = value
-	}
-	if value, ok := _c.mutation.Instant(); ok {
-		_spec.SetField(preparation.FieldInstant, field.TypeTime, value)
-		_node.Instant = value
 	}
 	if value, ok := _c.mutation.FirstRunID(); ok {
 		_spec.SetField(preparation.FieldFirstRunID, field.TypeInt64, value)
@@ -302,9 +288,6 @@ func (u *PreparationUpsertOne) UpdateNewValues() *PreparationUpsertOne {
 	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(s *sql.UpdateSet) {
 		if _, exists := u.create.mutation.Shard(); exists {
 			s.SetIgnore(preparation.FieldShard)
-		}
-		if _, exists := u.create.mutation.Instant(); exists {
-			s.SetIgnore(preparation.FieldInstant)
 		}
 	}))
 	return u
@@ -571,9 +554,6 @@ func (u *PreparationUpsertBulk) UpdateNewValues() *PreparationUpsertBulk {
 		for _, b := range u.create.builders {
 			if _, exists := b.mutation.Shard(); exists {
 				s.SetIgnore(preparation.FieldShard)
-			}
-			if _, exists := b.mutation.Instant(); exists {
-				s.SetIgnore(preparation.FieldInstant)
 			}
 		}
 	}))

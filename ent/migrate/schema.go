@@ -1075,7 +1075,6 @@ var (
 	AutomationPreparationsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
 		{Name: "shard", Type: field.TypeInt16},
-		{Name: "instant", Type: field.TypeTime},
 		{Name: "first_run_id", Type: field.TypeInt64, Default: 0},
 		{Name: "last_run_id", Type: field.TypeInt64, Default: 0},
 		{Name: "incomplete", Type: field.TypeBool, Default: false},

@@ -13,8 +13,6 @@ const (
 	FieldID = "id"
 	// FieldShard holds the string denoting the shard field in the database.
 	FieldShard = "shard"
-	// FieldInstant holds the string denoting the instant field in the database.
-	FieldInstant = "instant"
 	// FieldFirstRunID holds the string denoting the first_run_id field in the database.
 	FieldFirstRunID = "first_run_id"
 	// FieldLastRunID holds the string denoting the last_run_id field in the database.
@@ -29,7 +27,6 @@ const (
 var Columns = []string{
 	FieldID,
 	FieldShard,
-	FieldInstant,
 	FieldFirstRunID,
 	FieldLastRunID,
 	FieldIncomplete,
@@ -65,11 +62,6 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 // ByShard orders the results by the shard field.
 func ByShard(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldShard, opts...).ToFunc()
-}
-
-// ByInstant orders the results by the instant field.
-func ByInstant(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldInstant, opts...).ToFunc()
 }
 
 // ByFirstRunID orders the results by the first_run_id field.

@@ -3,8 +3,6 @@
 package preparation
 
 import (
-	"time"
-
 	"entgo.io/ent/dialect/sql"
 	"github.com/dakik-dev/dakik/ent/predicate"
 )
@@ -57,11 +55,6 @@ func IDLTE(id int64) predicate.Preparation {
 // Shard applies equality check predicate on the "shard" field. It's identical to ShardEQ.
 func Shard(v int16) predicate.Preparation {
 	return predicate.Preparation(sql.FieldEQ(FieldShard, v))
-}
-
-// Instant applies equality check predicate on the "instant" field. It's identical to InstantEQ.
-func Instant(v time.Time) predicate.Preparation {
-	return predicate.Preparation(sql.FieldEQ(FieldInstant, v))
 }
 
 // FirstRunID applies equality check predicate on the "first_run_id" field. It's identical to FirstRunIDEQ.
@@ -117,46 +110,6 @@ func ShardLT(v int16) predicate.Preparation {
 // ShardLTE applies the LTE predicate on the "shard" field.
 func ShardLTE(v int16) predicate.Preparation {
 	return predicate.Preparation(sql.FieldLTE(FieldShard, v))
-}
-
-// InstantEQ applies the EQ predicate on the "instant" field.
-func InstantEQ(v time.Time) predicate.Preparation {
-	return predicate.Preparation(sql.FieldEQ(FieldInstant, v))
-}
-
-// InstantNEQ applies the NEQ predicate on the "instant" field.
-func InstantNEQ(v time.Time) predicate.Preparation {
-	return predicate.Preparation(sql.FieldNEQ(FieldInstant, v))
-}
-
-// InstantIn applies the In predicate on the "instant" field.
-func InstantIn(vs ...time.Time) predicate.Preparation {
-	return predicate.Preparation(sql.FieldIn(FieldInstant, vs...))
-}
-
-// InstantNotIn applies the NotIn predicate on the "instant" field.
-func InstantNotIn(vs ...time.Time) predicate.Preparation {
-	return predicate.Preparation(sql.FieldNotIn(FieldInstant, vs...))
-}
-
-// InstantGT applies the GT predicate on the "instant" field.
-func InstantGT(v time.Time) predicate.Preparation {
-	return predicate.Preparation(sql.FieldGT(FieldInstant, v))
-}
-
-// InstantGTE applies the GTE predicate on the "instant" field.
-func InstantGTE(v time.Time) predicate.Preparation {
-	return predicate.Preparation(sql.FieldGTE(FieldInstant, v))
-}
-
-// InstantLT applies the LT predicate on the "instant" field.
-func InstantLT(v time.Time) predicate.Preparation {
-	return predicate.Preparation(sql.FieldLT(FieldInstant, v))
-}
-
-// InstantLTE applies the LTE predicate on the "instant" field.
-func InstantLTE(v time.Time) predicate.Preparation {
-	return predicate.Preparation(sql.FieldLTE(FieldInstant, v))
 }
 
 // FirstRunIDEQ applies the EQ predicate on the "first_run_id" field.

@@ -240,15 +240,15 @@ func init() {
 	preparationFields := schema.Preparation{}.Fields()
 	_ = preparationFields
 	// preparationDescFirstRunID is the schema descriptor for first_run_id field.
-	preparationDescFirstRunID := preparationFields[2].Descriptor()
+	preparationDescFirstRunID := preparationFields[1].Descriptor()
 	// preparation.DefaultFirstRunID holds the default value on creation for the first_run_id field.
 	preparation.DefaultFirstRunID = preparationDescFirstRunID.Default.(int64)
 	// preparationDescLastRunID is the schema descriptor for last_run_id field.
-	preparationDescLastRunID := preparationFields[3].Descriptor()
+	preparationDescLastRunID := preparationFields[2].Descriptor()
 	// preparation.DefaultLastRunID holds the default value on creation for the last_run_id field.
 	preparation.DefaultLastRunID = preparationDescLastRunID.Default.(int64)
 	// preparationDescIncomplete is the schema descriptor for incomplete field.
-	preparationDescIncomplete := preparationFields[4].Descriptor()
+	preparationDescIncomplete := preparationFields[3].Descriptor()
 	// preparation.DefaultIncomplete holds the default value on creation for the incomplete field.
 	preparation.DefaultIncomplete = preparationDescIncomplete.Default.(bool)
 	receiverFields := schema.Receiver{}.Fields()

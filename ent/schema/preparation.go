@@ -14,7 +14,6 @@ type Preparation struct{ ent.Schema }
 func (Preparation) Fields() []ent.Field {
 	return []ent.Field{
 		field.Int16("shard").Immutable(),
-		field.Time("instant").Immutable(),
 		field.Int64("first_run_id").Default(0).Comment("With last_run_id, it finds the runs without an index of their own."),
 		field.Int64("last_run_id").Default(0),
 		field.Bool("incomplete").Default(false).Comment("Some of its runs have been taken back."),

@@ -2,7 +2,6 @@ package eventlog
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -80,19 +79,19 @@ func (s Stage) Filter(ctx context.Context, tx *postgres.Tx, keep func(index int)
 	left, index := Stage{Key: s.Key}, 0
 
 	for _, body := range stored {
+		staged, err := unpack(0, body)
+		if err != nil {
+			return s, err
+		}
+
 		kept := make([]byte, 0, len(body))
 
-		for ; len(body) > 0; index++ {
-			_, size := protowire.ConsumeBytes(body)
-			if size < 0 {
-				return s, fmt.Errorf("read staged events: %w", protowire.ParseError(size))
-			}
-
+		for _, entry := range staged.entries {
 			if keep(index) {
-				kept, left.Count = append(kept, body[:size]...), left.Count+1
+				kept, left.Count = protowire.AppendBytes(kept, entry.Stored), left.Count+1
 			}
 
-			body = body[size:]
+			index++
 		}
 
 		if len(kept) > 0 {

@@ -109,7 +109,7 @@ func (p *Preparer) prepare(ctx context.Context, tx *postgres.Tx, b *burst, shard
 	// They may still have runs of a stale preparation.
 	store.TakeBack(tx, list.Map(runs, func(r *run.Run) string { return r.DeviceID }))
 
-	id, err := store.InsertPreparation(ctx, tx, shard, b.instant, runs)
+	id, err := store.InsertPreparation(ctx, tx, shard, runs)
 	if err != nil {
 		return err
 	}

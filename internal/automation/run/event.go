@@ -37,7 +37,7 @@ func Events(runs []*Run, now time.Time) []*automationv1.Event {
 			payloads[string(r.CommandPayload)] = payload
 		}
 
-		switch event := r.Event(payload, now); {
+		switch event := r.event(payload, now); {
 		case r.InFlight():
 			commands = append(commands, event)
 		case r.ErrorCode == CodeSuperseded:
@@ -50,8 +50,8 @@ func Events(runs []*Run, now time.Time) []*automationv1.Event {
 	return slices.Concat(endings, commands, superseded)
 }
 
-// Event returns the event of a run that has just been sent or has just ended.
-func (r *Run) Event(payload *structpb.Struct, now time.Time) *automationv1.Event {
+// event is that of a run that has just been sent or has just ended.
+func (r *Run) event(payload *structpb.Struct, now time.Time) *automationv1.Event {
 	event := &automationv1.Event{DeviceId: r.DeviceID, Address: r.Address, TraceId: r.TraceID, ProducedAt: timestamppb.New(now)}
 
 	switch r.Status {

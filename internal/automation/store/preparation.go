@@ -90,7 +90,8 @@ func DueRows(ctx context.Context, tx *postgres.Tx, shard int16, now time.Time) (
 	return rows, err
 }
 
-// DevicesWithWork returns the devices of some jobs, and those that have a woken run in the shard.
+// DevicesWithWork returns the devices of some jobs, and those that have a woken run in the shard. No Period narrows it, since a
+// prepared run must not pass any of those.
 func DevicesWithWork(ctx context.Context, tx *postgres.Tx, shard int16, jobIDs []int64, now time.Time) (ofJobs, woken []string, err error) {
 	batch := &pgx.Batch{}
 	postgres.CollectColumn(batch.Queue(`SELECT device_id FROM automation_jobs WHERE id = ANY ($1) ORDER BY id`, jobIDs), &ofJobs)
@@ -102,9 +103,9 @@ func DevicesWithWork(ctx context.Context, tx *postgres.Tx, shard int16, jobIDs [
 }
 
 // InsertPreparation stores new runs, hidden, and gives them their ids. Their shard must be locked.
-func InsertPreparation(ctx context.Context, tx *postgres.Tx, shard int16, instant time.Time, runs []*run.Run) (id int64, err error) {
+func InsertPreparation(ctx context.Context, tx *postgres.Tx, shard int16, runs []*run.Run) (id int64, err error) {
 	batch := &pgx.Batch{}
-	postgres.CollectRow(batch.Queue(`INSERT INTO automation_preparations (shard, instant) VALUES ($1, $2) RETURNING id`, shard, instant), &id)
+	postgres.CollectRow(batch.Queue(`INSERT INTO automation_preparations (shard) VALUES ($1) RETURNING id`, shard), &id)
 
 	if err := tx.Send(ctx, batch); err != nil {
 		return 0, err
