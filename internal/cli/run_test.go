@@ -136,6 +136,8 @@ func TestCancelAndListRuns(t *testing.T) {
 		require.Equal(t, expected, firstColumn(s.mustRun("run list "+flags).stdout), flags)
 	}
 
+	require.Contains(t, s.mustRun("run list --timezone Asia/Kolkata").stdout, "+05:30")
+
 	s.requireError("ended", "run cancel 2")
 	s.requireError("queued, sent, acked, failed", "run list --status done")
 }

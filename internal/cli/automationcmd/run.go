@@ -67,7 +67,7 @@ type runListCommand struct {
 	runFilterFlags
 	remote.LimitFlag
 
-	Timezone string `placeholder:"ZONE" help:"The zone of a --from or an --until that has no offset, as in Europe/Istanbul."`
+	Timezone string `placeholder:"ZONE" help:"The zone in which times are shown, by default this machine's, and that of a --from or an --until that has no offset."`
 }
 
 func (c *runListCommand) Run(ctx context.Context, server *remote.Server) error {
@@ -84,10 +84,12 @@ func (c *runListCommand) Run(ctx context.Context, server *remote.Server) error {
 		return err
 	}
 
+	zone := shownZone(c.Timezone)
+
 	return server.ShowList(response, "runs", "ID,JOB,DEVICE,COMMAND,DUE,ORIGIN,ATTEMPTS,STATUS,DETAIL",
 		list.Map(response.GetRuns(), func(run *automationv1.Run) []string {
 			return []string{
-				format.ID(run.GetId()), format.ID(run.GetJobId()), run.GetDeviceId(), run.GetCommandType(), format.Time(run.GetScheduledAt()),
+				format.ID(run.GetId()), format.ID(run.GetJobId()), run.GetDeviceId(), run.GetCommandType(), format.TimeIn(run.GetScheduledAt(), zone),
 				format.Enum(run.GetOrigin()), format.Int(run.GetAttempt()), runStatus(run),
 				format.Join("; ", run.GetErrorCode(), format.If(run.GetHoldId() != 0, "hold "+format.ID(run.GetHoldId())), waitText(run),
 					adjustmentText(run.GetAdjustment()), outputText(run, format.ShortJSON)),
