@@ -64,7 +64,7 @@ func (r *Replica) WriteOff(ctx context.Context) (WrittenOff, error) {
 func (r *Replica) writeOffLoss(ctx context.Context, review column.Review) error {
 	done, err := r.writeOff(audit.WithActor(ctx, audit.Actor{ID: "server", Name: "dakik write-off"}), review.Cause, review.LastSeenAt)
 	if err == nil {
-		r.config.Logger.Error(holdReasons[review.Cause]+"; everything is stopped until an operator resumes it, as dakik status explains",
+		r.config.Logger.Error(holdReasons[review.Cause]+"; everything is on hold until an operator resumes it, as dakik status explains",
 			"lost_since", review.LastSeenAt, "hold", done.HoldID, "runs", done.Runs, "job_occurrences", done.JobOccurrences,
 			"executions", done.Executions, "workflow_occurrences", done.WorkflowOccurrences, "bulk_operations", done.BulkOperations, "people", done.Mail.People)
 	}

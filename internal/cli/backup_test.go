@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -68,6 +69,22 @@ func TestWriteOffWaitsForTheServersToStopAndSaysWhatIsLeftToDo(t *testing.T) {
 	require.Contains(t, done.stdout, "Open runs that were ended, outcome unknown: 1")
 	require.Regexp(t, `dakik hold release \d+\n`, done.stdout)
 	require.True(t, s.runs()[0].GetOutcomeUnknown())
+}
+
+func TestAStartThatWasWrittenOffMayBeOnAndNamesNoRun(t *testing.T) {
+	t.Parallel()
+
+	s := newShell(t)
+	s.mustRun(`job create --device pump-1 --every 1h --command PUMP_START --payload {"duration_sec":3600}`)
+
+	_, err := postgrestest.Connect(t, s.DatabaseURL).Exec(t.Context(), `
+		UPDATE leader_lease SET expires_at = now() - interval '1 hour';
+		UPDATE automation_jobs SET next_run_at = now() - interval '1 day', created_at = now() - interval '1 week'`)
+	require.NoError(t, err)
+	require.NoError(t, execute(t.Context(), nil, split("write-off --database-url", s.DatabaseURL)).err)
+
+	s.Clock.Advance(-time.Until(s.Clock.Now()))
+	require.Contains(t, s.mustRun("device get pump-1").stdout, "(unconfirmed, so it may be on)")
 }
 
 func TestNoServerStartsOnHalfAWriteOff(t *testing.T) {

@@ -30,12 +30,12 @@ test("a write-off signs everybody out, and its notice leads through the steps un
   await dialog.getByLabel("API key").fill(dakik.adminKey);
   await page.keyboard.press("Enter");
 
-  await expect(notice).toContainText(/Everything is stopped.*The database was restored/);
+  await expect(notice).toContainText(/Everything is on hold.*The database was restored/);
   await expect(notice.getByRole("listitem")).toHaveCount(6);
   await checkLayout(page, "write-off");
 
   await follow(/^Hold \d+$/, "Release", "Release hold");
-  await expect(notice).toContainText("Some things are still stopped");
+  await expect(notice).toContainText("Some things are still on hold");
   await follow("irrigation", "Resume", "Resume workflow");
   await expect(notice.getByRole("listitem")).toHaveCount(4);
 

@@ -76,7 +76,7 @@ var englishPhrases = map[Cause]phrases{
 	},
 	WrittenOff: {
 		one:    "A write-off, after the database went back in time",
-		advice: "Everything was stopped, so that nothing is done twice. The overview lists the steps to resume it.",
+		advice: "Everything is on hold, so that nothing is done twice. Devices may still be on. The overview lists the steps to resume it.",
 	},
 	SubscriptionFailing: {
 		"1 failing subscription", "{count} failing subscriptions",

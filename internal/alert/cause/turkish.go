@@ -82,7 +82,7 @@ var turkishPhrases = map[Cause]phrases{
 	},
 	WrittenOff: {
 		one:    "Veritabanının zamanda geriye gitmesiyle oluşan veri kaybı",
-		advice: "Hiçbir şey iki kez yapılmasın diye her şey durduruldu. Yapılacak adımlar Genel bakış sayfasında.",
+		advice: "Hiçbir şey iki kez yapılmasın diye her şey beklemeye alındı. Cihazlar hâlâ çalışıyor olabilir. Yapılacak adımlar Genel bakış sayfasında.",
 	},
 	SubscriptionFailing: {
 		one:    "İletileri ulaşmayan {count} abonelik",

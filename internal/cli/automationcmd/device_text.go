@@ -52,10 +52,13 @@ func deviceDetails(device *automationv1.Device) output.Table {
 }
 
 func activityText(activity *automationv1.Activity, zone *time.Location) string {
-	return fmt.Sprintf("%s from %s until %s (run %d%s)",
+	// A start that a restore has written off has no run of its own.
+	source := format.Join("; ", format.If(activity.GetRunId() != 0, "run "+format.ID(activity.GetRunId())),
+		format.If(!activity.GetConfirmed(), "unconfirmed, so it may be on"))
+
+	return fmt.Sprintf("%s from %s until %s (%s)",
 		format.Command(activity.GetCommandType(), activity.GetCommandPayload()), format.TimeIn(activity.GetStartedAt(), zone),
-		cmp.Or(format.TimeIn(activity.GetEndsAt(), zone), "it is stopped"), activity.GetRunId(),
-		format.If(!activity.GetConfirmed(), "; unconfirmed, so it may be on"))
+		cmp.Or(format.TimeIn(activity.GetEndsAt(), zone), "it is stopped"), source)
 }
 
 func deviceState(device *automationv1.Device) string {

@@ -253,7 +253,7 @@ type Activity struct {
 	CommandType string `protobuf:"bytes,1,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
 	// That command's arguments.
 	CommandPayload *structpb.Struct `protobuf:"bytes,2,opt,name=command_payload,json=commandPayload,proto3" json:"command_payload,omitempty"`
-	// That command's run.
+	// That command's run, or 0 for an occurrence that may have been sent before a restore.
 	RunId int64 `protobuf:"varint,3,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	// When that command was sent.
 	StartedAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`

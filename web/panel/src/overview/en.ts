@@ -32,8 +32,8 @@ export const en = {
     replicaClockHint: "Dakik goes by the database's clock, so check that it is the right one.",
   },
   writeOff: {
-    stopped: "Everything is stopped after a write-off, until you resume it",
-    partlyStopped: "Some things are still stopped after a write-off",
+    stopped: "Everything is on hold after a write-off, and devices may still be on",
+    partlyStopped: "Some things are still on hold after a write-off",
     cause: {
       UNSPECIFIED: "The database may have gone back in time.",
       RESTORED: "The database was restored, and so went back in time.",

@@ -34,8 +34,8 @@ export const tr: typeof en = {
     replicaClockHint: "Dakik veritabanının saatini esas alır; doğru olanın o olduğundan emin olun.",
   },
   writeOff: {
-    stopped: "Veri kaybı nedeniyle her şey durduruldu; sizin sürdürmeniz bekleniyor",
-    partlyStopped: "Veri kaybından sonra hâlâ duran işler var",
+    stopped: "Veri kaybı nedeniyle her şey beklemede; cihazlar hâlâ çalışıyor olabilir",
+    partlyStopped: "Veri kaybından sonra hâlâ bekleyen işler var",
     cause: {
       UNSPECIFIED: "Veritabanı zamanda geriye gitmiş olabilir.",
       RESTORED: "Veritabanı geri yüklendiği için zamanda geriye gitti.",

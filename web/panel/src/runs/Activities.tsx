@@ -43,7 +43,12 @@ function Details({ activity: { runId, startedAt, endsAt, confirmed } }: { activi
   return (
     <>
       <Text c="dimmed">
-        <RunLink id={runId} /> · {t("activities.sent")} <Time value={startedAt} /> ·{" "}
+        {runId > 0n && (
+          <>
+            <RunLink id={runId} /> ·{" "}
+          </>
+        )}
+        {t("activities.sent")} <Time value={startedAt} /> ·{" "}
         {endsAt ? (
           <>
             {t("activities.ends")} <Time value={endsAt} />

@@ -179,7 +179,7 @@ export type Activity = Message<"dakik.automation.v1.Activity"> & {
   commandPayload?: JsonObject | undefined;
 
   /**
-   * That command's run.
+   * That command's run, or 0 for an occurrence that may have been sent before a restore.
    *
    * @generated from field: int64 run_id = 3;
    */
