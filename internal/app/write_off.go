@@ -39,7 +39,7 @@ type WrittenOff struct {
 	HoldID         int64
 	Runs           int32
 	JobOccurrences int64
-	// Stops counts those of the safe ones that are sent again.
+	// Stops counts the commands for what must not stay on.
 	Stops int
 
 	PausedWorkflows     []string
@@ -91,9 +91,9 @@ func (r *Replica) writeOff(ctx context.Context, cause column.WriteOffCause, lost
 		return done, err
 	}
 
-	// A stop of everything leaves none to repeat.
+	// A stop of everything leaves none to send.
 	if !hold.GetStop() {
-		if done.Stops, err = r.Automation.RepeatStops(ctx, record.LostSince); err != nil {
+		if done.Stops, err = r.Automation.StopAfterRestore(ctx, record.LostSince); err != nil {
 			return done, err
 		}
 	}

@@ -29,10 +29,10 @@ func (s *Service) WriteOffOccurrences(ctx context.Context) (int64, error) {
 	return s.dispatcher.WriteOffOccurrences(ctx)
 }
 
-// RepeatStops sends again each safe command that has been written off since an instant, if what it ends may still be on, and counts
-// them. Call it after WriteOffOccurrences.
-func (s *Service) RepeatStops(ctx context.Context, since time.Time) (int, error) {
-	return s.dispatcher.RepeatStops(ctx, since)
+// StopAfterRestore stops what may still be on although its stop has been written off since an instant, and each pump that feeds a valve.
+// It counts those commands. Call it after WriteOffOccurrences.
+func (s *Service) StopAfterRestore(ctx context.Context, since time.Time) (int, error) {
+	return s.dispatcher.StopAfterRestore(ctx, since)
 }
 
 // HoldAfterWriteOff creates a hold. As a stop it cancels no execution, since that would undo steps on the word of a

@@ -470,26 +470,25 @@ func TestABulkOperationGoesOnAfterAMoveButNotAfterAWriteOff(t *testing.T) {
 	require.NotEqual(t, lost, s.call(workflows+"CreateBulkOperation", cancelAll)["operation"].(map[string]any)["id"])
 }
 
+func (s *harness) createDailyJob(device, minuteAfterSix, command, payload string) {
+	s.t.Helper()
+
+	s.call(automation+"CreateJob", `{"job": {"device_id": %q, "schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "%s 6 * * *",
+		"command_type": %q, "command_payload": %s}}`, device, minuteAfterSix, command, payload)
+}
+
 func TestAStopThatIsWrittenOffIsSentAgainIfItsPumpMayBeOn(t *testing.T) {
 	t.Parallel()
 
 	s := newHarness(t)
 
-	daily := func(device, minute, command, payload string) {
-		s.call(automation+"CreateJob", `{"job": {"device_id": %q, "schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "%s 6 * * *",
-			"command_type": %q, "command_payload": %s}}`, device, minute, command, payload)
-	}
-
 	for device, stopsAt := range map[string]string{"due": "10", "queued": "50", "later": "50"} {
-		daily(device, "0", "PUMP_START", `{"duration_sec": 7200}`)
-		daily(device, stopsAt, "PUMP_STOP", `{}`)
+		s.createDailyJob(device, "0", "PUMP_START", `{"duration_sec": 7200}`)
+		s.createDailyJob(device, stopsAt, "PUMP_STOP", `{}`)
 	}
 
-	// Its pump goes on, so its valve must stay open.
-	daily("later", "5", "VALVE_OPEN", `{"valve": 1, "duration_sec": 3600}`)
-	daily("later", "15", "VALVE_CLOSE", `{"valve": 1}`)
-	daily("idle", "10", "PUMP_STOP", `{}`)
-	daily("retired", "10", "PUMP_START", `{"duration_sec": 7200}`)
+	s.createDailyJob("idle", "10", "PUMP_STOP", `{}`)
+	s.createDailyJob("retired", "10", "PUMP_START", `{"duration_sec": 7200}`)
 	s.call(devices+"UpdateDevice", `{"device": {"id": "retired", "retired": true}, "update_mask": "retired"}`)
 
 	s.advance(time.Minute)
@@ -517,4 +516,70 @@ func TestAStopThatIsWrittenOffIsSentAgainIfItsPumpMayBeOn(t *testing.T) {
 	running, err := s.Device.ListDevices(t.Context(), &automationv1.ListDevicesRequest{Running: new(true)})
 	require.NoError(t, err)
 	require.Equal(t, []string{"later"}, list.Map(running.GetDevices(), (*automationv1.Device).GetId))
+}
+
+func TestNoPumpRunsAgainstClosedValvesAfterARestore(t *testing.T) {
+	t.Parallel()
+
+	const firstZone = `{"valve": 1, "duration_sec": 3600}`
+
+	s := newHarness(t)
+
+	// The hold will keep its second zone shut.
+	s.createDailyJob("zones", "0", "PUMP_START", `{"duration_sec": 7200}`)
+	s.createDailyJob("zones", "0", "VALVE_OPEN", firstZone)
+	s.createDailyJob("zones", "29", "VALVE_OPEN", `{"valve": 2, "duration_sec": 3600}`)
+	s.createDailyJob("zones", "30", "VALVE_CLOSE", `{"valve": 1}`)
+
+	// A caller may have opened it again in the lost time, and started its pump.
+	s.createDailyJob("valve", "0", "VALVE_OPEN", firstZone)
+	s.createDailyJob("valve", "5", "VALVE_CLOSE", `{"valve": 1}`)
+
+	s.advance(time.Minute)
+	require.Len(t, s.ackCommands(), 2)
+	s.advance(0)
+	require.Len(t, s.ackCommands(), 1)
+
+	path := s.backUp()
+
+	s.Clock.Advance(20 * time.Minute)
+	s.switchToRestored(path, s.Clock.Now())
+
+	for range 2 {
+		done, err := s.Replica.WriteOff(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, 1, done.Stops)
+	}
+
+	// The server starts only when the close is due too.
+	s.advance(15 * time.Minute)
+	require.Equal(t, []string{"zones PUMP_STOP 06:20"}, s.ackCommands())
+	s.advance(0)
+	require.Equal(t, []string{"zones VALVE_CLOSE 06:30"}, s.ackCommands())
+}
+
+func TestAStopThatIsSentAgainWaitsForAServerHoweverLateThatStarts(t *testing.T) {
+	t.Parallel()
+
+	const schema = `syntax = "proto3"; import "dakik/command/v1/options.proto";
+		message Lamp { option (dakik.command.v1.command_type) = {%s}; }`
+
+	s := newHarness(t)
+	s.call(automation+"PutCommandType", `{"source": %q}`, fmt.Sprintf(schema, `name: "LAMP_OFF", safe: true, max_lateness: {seconds: 60}`))
+	s.call(automation+"PutCommandType", `{"source": %q}`, fmt.Sprintf(schema, `name: "LAMP_ON", activity: {ended_by: "LAMP_OFF"}`))
+	s.createDailyJob("lamp", "0", "LAMP_ON", `{}`)
+	s.createDailyJob("lamp", "10", "LAMP_OFF", `{}`)
+	s.advance(time.Minute)
+	require.Len(t, s.ackCommands(), 1)
+
+	path := s.backUp()
+
+	s.Clock.Advance(20 * time.Minute)
+	s.switchToRestored(path, s.Clock.Now())
+
+	_, err := s.Replica.WriteOff(t.Context())
+	require.NoError(t, err)
+
+	s.advance(time.Hour)
+	require.Equal(t, []string{"lamp LAMP_OFF 06:20"}, s.ackCommands())
 }

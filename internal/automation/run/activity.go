@@ -31,18 +31,6 @@ func (d *Device) Running(types jobdef.CommandTypes, now time.Time) []column.Acti
 	return running
 }
 
-// NeedsStop reports whether the job's command would end something that is on, or may be. A valve is not closed on a pump that may be running.
-func (d *Device) NeedsStop(job *jobdef.Job, types jobdef.CommandTypes, now time.Time) bool {
-	running := d.Running(types, now)
-
-	endsFirst := func(a column.Activity) bool { return slices.Contains(types.Preceding(job.CommandType), a.CommandType) }
-	isEnded := func(a column.Activity) bool {
-		return types.Stops(job.CommandType, job.CommandPayload, a.CommandType, a.CommandPayload)
-	}
-
-	return slices.ContainsFunc(running, isEnded) && !slices.ContainsFunc(running, endsFirst)
-}
-
 // ActiveUntil is when the last stored activity is over, or nil if there is none.
 func (d *Device) ActiveUntil() *time.Time {
 	if len(d.Activities) == 0 {

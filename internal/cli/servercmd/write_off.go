@@ -42,7 +42,7 @@ func writeOffText(done app.WrittenOff) string {
 	printIf(done.Mail.People > 0, "  People who may or may not have been mailed: %d (dakik notification list)", done.Mail.People)
 	printIf(done.Mail.CancelledToday, "  Today's mail is cancelled, since it may have gone.")
 
-	printIf(done.Stops > 0, "But stops are sent again to the devices that may still be on, as soon as the server starts: %d", done.Stops)
+	printIf(done.Stops > 0, "Stops that go as soon as the server starts, to what has lost its stop and to pumps that feed valves: %d", done.Stops)
 
 	printIf(true, "\nStart the server, and make again the changes that are lost: revoked keys, holds, jobs, the blocklist. Then:")
 
