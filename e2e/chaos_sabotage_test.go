@@ -149,10 +149,10 @@ var sabotages = []sabotage{
 		{"internal/app/write_off.go", "done.Mail, err = r.Notification.WriteOff(ctx)", ""},
 	}},
 	{"a write-off leaves the executions alone", "written-off", "behind", []edit{
-		{"internal/app/write_off.go", "done.Executions, err = r.Workflow.WriteOffExecutions(ctx, stopping); err", "err"},
+		{"internal/app/write_off.go", "done.Executions, err = r.Workflow.WriteOffExecutions(ctx); err", "err"},
 	}},
 	{"a write-off holds only one device", "held-after-loss", "behind", []edit{
-		{"internal/app/write_off.go", "Hold{All: true, ", `Hold{DeviceIds: []string{"mqtt-1"}, `},
+		{"internal/automation/write_off.go", "Hold{All: true, ", `Hold{DeviceIds: []string{"mqtt-1"}, `},
 	}},
 	{"no replica vouches for a promotion", "no-false-alarm", "synchronous", []edit{
 		{"internal/continuity/review/review.go", "review.SawEnd = true, ", "review.SawEnd = false, "},

@@ -39,8 +39,6 @@ type WrittenOff struct {
 	HoldID         int64
 	Runs           int32
 	JobOccurrences int64
-	// Stops counts the commands for what must not stay on.
-	Stops int
 
 	PausedWorkflows     []string
 	Executions          int
@@ -81,32 +79,19 @@ func (r *Replica) writeOff(ctx context.Context, cause column.WriteOffCause, lost
 		return done, err
 	}
 
-	// After a failover nobody is there to check the devices, and any pump may have been started in the lost time.
-	hold := &automationv1.Hold{All: true, Reason: holdReasons[cause]}
-	if cause != column.CauseRestored {
-		hold.Stop, hold.CommandType = true, "PUMP_STOP"
-	}
-
-	if done, err = r.writeOffWork(ctx, hold.GetStop()); err != nil {
+	if done, err = r.writeOffWork(ctx); err != nil {
 		return done, err
 	}
 
-	// A stop of everything leaves none to send.
-	if !hold.GetStop() {
-		if done.Stops, err = r.Automation.StopAfterRestore(ctx, record.LostSince); err != nil {
-			return done, err
-		}
-	}
-
-	// A stop does all that the hold of an earlier write-off does, which leaves one to release.
-	if hold.GetStop() && record.HoldID != 0 {
+	// The new stop does all that the hold of an earlier write-off does, which leaves one to release.
+	if record.HoldID != 0 {
 		if _, err := r.Automation.ReleaseHold(ctx, &automationv1.ReleaseHoldRequest{Id: record.HoldID}); err != nil {
 			return done, err
 		}
 	}
 
 	err = r.config.DB.Tx(ctx, func(tx *postgres.Tx) (err error) {
-		if record.HoldID, err = r.Automation.HoldAfterWriteOff(ctx, tx, hold); err != nil {
+		if record.HoldID, err = r.Automation.StopAfterWriteOff(ctx, tx, holdReasons[cause]); err != nil {
 			return err
 		}
 
@@ -152,7 +137,7 @@ func (r *Replica) beginWriteOff(ctx context.Context, cause column.WriteOffCause,
 	return record, db.DatabaseState.Update().SetWriteOff(record).Exec(ctx)
 }
 
-func (r *Replica) writeOffWork(ctx context.Context, stopping bool) (done WrittenOff, err error) {
+func (r *Replica) writeOffWork(ctx context.Context) (done WrittenOff, err error) {
 	if err := r.config.DB.Commit(ctx, invalidateLostIDs()); err != nil {
 		return done, err
 	}
@@ -173,7 +158,7 @@ func (r *Replica) writeOffWork(ctx context.Context, stopping bool) (done Written
 		return done, err
 	}
 
-	if done.Executions, err = r.Workflow.WriteOffExecutions(ctx, stopping); err != nil {
+	if done.Executions, err = r.Workflow.WriteOffExecutions(ctx); err != nil {
 		return done, err
 	}
 

@@ -2,7 +2,6 @@ package automation
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,16 +28,13 @@ func (s *Service) WriteOffOccurrences(ctx context.Context) (int64, error) {
 	return s.dispatcher.WriteOffOccurrences(ctx)
 }
 
-// StopAfterRestore stops what may still be on although its stop has been written off since an instant, and each pump that feeds a valve.
-// It counts those commands. Call it after WriteOffOccurrences.
-func (s *Service) StopAfterRestore(ctx context.Context, since time.Time) (int, error) {
-	return s.dispatcher.StopAfterRestore(ctx, since)
-}
-
-// HoldAfterWriteOff creates a hold. As a stop it cancels no execution, since that would undo steps on the word of a
-// database that does not know how far they had got.
-func (s *Service) HoldAfterWriteOff(ctx context.Context, tx *postgres.Tx, wanted *automationv1.Hold) (id int64, err error) {
-	created, err := s.createHold(ctx, tx, &automationv1.CreateHoldRequest{Hold: wanted})
+// StopAfterWriteOff orders an emergency stop of everything, and returns its hold. Every device gets PUMP_STOP, since any pump may have
+// been started in the lost time. It cancels no execution, since that would undo steps on the word of a database that does not know how
+// far they had got.
+func (s *Service) StopAfterWriteOff(ctx context.Context, tx *postgres.Tx, reason string) (id int64, err error) {
+	created, err := s.createHold(ctx, tx, &automationv1.CreateHoldRequest{
+		Hold: &automationv1.Hold{All: true, Stop: true, CommandType: "PUMP_STOP", Reason: reason},
+	})
 	if err != nil {
 		return 0, err
 	}

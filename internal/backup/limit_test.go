@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/internal/app"
 )
 
 func TestALineGoesOnAfterAMove(t *testing.T) {
@@ -23,21 +25,32 @@ func TestALineGoesOnAfterAMove(t *testing.T) {
 	}
 }
 
+// restoreUnconfirmed releases the write-off's hold although no device has answered its stop.
+func (s *harness) restoreUnconfirmed(path string) app.WrittenOff {
+	s.t.Helper()
+
+	done := s.restore(path)
+	s.call(automation+"ReleaseHold", `{"id": %d}`, done.HoldID)
+	s.advance(time.Minute)
+
+	return done
+}
+
 func TestWhatWasOnAtTheBackupKeepsItsPlaceAfterAWriteOff(t *testing.T) {
 	t.Parallel()
 
 	s := newHarness(t)
 	s.formLine()
 
-	require.EqualValues(t, 2, s.restoreAndResume(s.backUp()).Runs)
+	require.EqualValues(t, 2, s.restoreUnconfirmed(s.backUp()).Runs)
 	s.startPump("bore-3")
 
-	s.advance(59 * time.Minute)
+	s.advance(58 * time.Minute)
 	require.Empty(t, s.ackCommands())
 
 	// The runs that were waiting may have gone meanwhile, and so never go again.
 	s.advance(10 * time.Minute)
-	require.Equal(t, []string{"bore-3 PUMP_START 05:59"}, s.ackCommands())
+	require.Equal(t, []string{"bore-3 PUMP_START 06:00"}, s.ackCommands())
 
 	s.advance(3 * time.Hour)
 	require.Empty(t, s.ackCommands())
@@ -54,14 +67,14 @@ func TestWhatMayHaveStartedSinceTheBackupKeepsItsPlaceAfterAWriteOff(t *testing.
 	s.advance(61 * time.Minute)
 	require.Equal(t, []string{"bore-2 PUMP_START 05:59"}, s.ackCommands())
 
-	s.restoreAndResume(path)
+	s.restoreUnconfirmed(path)
 	s.startPump("bore-1")
 
-	s.advance(59 * time.Minute)
+	s.advance(58 * time.Minute)
 	require.Empty(t, s.ackCommands(), "bore-2 is still on")
 
 	s.advance(10 * time.Minute)
-	require.Equal(t, []string{"bore-1 PUMP_START 07:00"}, s.ackCommands())
+	require.Equal(t, []string{"bore-1 PUMP_START 07:01"}, s.ackCommands())
 }
 
 func TestAJobThatFellDueSinceTheBackupKeepsItsPlaceAfterAWriteOff(t *testing.T) {
@@ -77,12 +90,12 @@ func TestAJobThatFellDueSinceTheBackupKeepsItsPlaceAfterAWriteOff(t *testing.T) 
 	s.advance(time.Minute)
 	require.Equal(t, []string{"bore-1 PUMP_START 06:00"}, s.ackCommands())
 
-	s.restoreAndResume(path)
+	s.restoreUnconfirmed(path)
 	s.startPump("bore-2")
 
-	s.advance(59 * time.Minute)
+	s.advance(58 * time.Minute)
 	require.Empty(t, s.ackCommands(), "bore-1 is still on")
 
 	s.advance(10 * time.Minute)
-	require.Equal(t, []string{"bore-2 PUMP_START 06:00"}, s.ackCommands())
+	require.Equal(t, []string{"bore-2 PUMP_START 06:01"}, s.ackCommands())
 }

@@ -19,14 +19,29 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-// restoreAndResume restores a backup, and then does at once all that the operator is told to do last.
-func (s *harness) restoreAndResume(path string) app.WrittenOff {
+// restore returns once the write-off's stop has been sent.
+func (s *harness) restore(path string) app.WrittenOff {
 	s.t.Helper()
 
 	s.switchToRestored(path, s.Clock.Now())
 
 	done, err := s.Replica.WriteOff(s.t.Context())
 	require.NoError(s.t, err)
+
+	s.advance(0)
+
+	return done
+}
+
+// restoreAndResume has the devices confirm the stop, and then does at once all that the operator is told to do last.
+func (s *harness) restoreAndResume(path string) app.WrittenOff {
+	s.t.Helper()
+
+	done := s.restore(path)
+
+	for _, command := range s.ackCommands() {
+		require.Contains(s.t, command, " PUMP_STOP ")
+	}
 
 	s.call(automation+"ReleaseHold", `{"id": %d}`, done.HoldID)
 
@@ -120,7 +135,7 @@ func TestAnEmergencyStopCarriesOnAfterARestore(t *testing.T) {
 	require.ElementsMatch(t, []string{"orchard PUMP_STOP 05:59", "vineyard PUMP_STOP 07:59"}, s.ackCommands())
 
 	s.advance(time.Second)
-	require.Equal(t, []string{"orchard VALVE_CLOSE 05:59"}, s.ackCommands())
+	require.Contains(t, s.ackCommands(), "orchard VALVE_CLOSE 05:59")
 	require.Equal(t, map[string]any{"confirmed": 2.0}, s.call(automation+"GetHold", `{"id": %q}`, hold)["progress"])
 }
 
@@ -137,6 +152,8 @@ func TestEverythingWaitsUntilTheOperatorHasLooked(t *testing.T) {
 	require.NoError(t, err)
 
 	s.advance(3 * time.Hour)
+	require.Equal(t, []string{"pump-1 PUMP_STOP 05:59"}, s.ackCommands())
+	s.advance(0)
 	require.Empty(t, s.ackCommands())
 	require.Empty(t, s.completeTasks("measure"))
 	require.Empty(t, s.mailbox.Mails())
@@ -319,14 +336,15 @@ func TestAnExecutionThatMayHaveMovedOnWaitsForAnOperator(t *testing.T) {
 	s.Clock.Advance(40 * time.Minute)
 
 	done := s.restoreAndResume(path)
-	require.Equal(t, []any{4, int64(2), []string{"irrigate"}}, []any{done.Executions, done.WorkflowOccurrences, done.PausedWorkflows})
+	require.Equal(t, []any{5, int64(2), []string{"irrigate"}}, []any{done.Executions, done.WorkflowOccurrences, done.PausedWorkflows})
 
 	s.advance(10 * time.Minute)
 	require.Empty(t, s.completeTasks("measure", "forget"))
 	require.Empty(t, s.ackCommands())
 
+	// The one that sleeps has had its pump stopped.
 	for id, status := range map[int64]string{
-		sleeping: "RUNNING", undoing: "COMPENSATION_FAILED", commanding: "HELD", working: "HELD", waiting: "HELD",
+		sleeping: "HELD", undoing: "COMPENSATION_FAILED", commanding: "HELD", working: "HELD", waiting: "HELD",
 	} {
 		found, err := s.Workflow.GetExecution(t.Context(), &workflowv1.GetExecutionRequest{Id: id})
 		require.NoError(t, err)
@@ -477,63 +495,30 @@ func (s *harness) createDailyJob(device, minuteAfterSix, command, payload string
 		"command_type": %q, "command_payload": %s}}`, device, minuteAfterSix, command, payload)
 }
 
-func TestAStopThatIsWrittenOffIsSentAgainIfItsPumpMayBeOn(t *testing.T) {
+func TestARestoreLeavesNothingOnAndNoPumpAgainstClosedValves(t *testing.T) {
 	t.Parallel()
+
+	const (
+		twoHours  = `{"duration_sec": 7200}`
+		firstZone = `{"valve": 1, "duration_sec": 3600}`
+	)
 
 	s := newHarness(t)
 
-	for device, stopsAt := range map[string]string{"due": "10", "queued": "50", "later": "50"} {
-		s.createDailyJob(device, "0", "PUMP_START", `{"duration_sec": 7200}`)
-		s.createDailyJob(device, stopsAt, "PUMP_STOP", `{}`)
-	}
-
-	s.createDailyJob("idle", "10", "PUMP_STOP", `{}`)
-	s.createDailyJob("retired", "10", "PUMP_START", `{"duration_sec": 7200}`)
-	s.call(devices+"UpdateDevice", `{"device": {"id": "retired", "retired": true}, "update_mask": "retired"}`)
-
-	s.advance(time.Minute)
-	require.Len(t, s.ackCommands(), 3)
-	s.StopPump("queued")
-
-	path := s.backUp()
-
-	s.Clock.Advance(20 * time.Minute)
-	s.switchToRestored(path, s.Clock.Now())
-
-	// A second try sends no more than the first.
-	for range 2 {
-		done, err := s.Replica.WriteOff(t.Context())
-		require.NoError(t, err)
-		require.Equal(t, 2, done.Stops)
-	}
-
-	s.advance(0)
-	require.ElementsMatch(t, []string{"due PUMP_STOP 06:20", "queued PUMP_STOP 06:20"}, s.ackCommands())
-
-	s.advance(time.Minute)
-	require.Empty(t, s.ackCommands())
-
-	running, err := s.Device.ListDevices(t.Context(), &automationv1.ListDevicesRequest{Running: new(true)})
-	require.NoError(t, err)
-	require.Equal(t, []string{"later"}, list.Map(running.GetDevices(), (*automationv1.Device).GetId))
-}
-
-func TestNoPumpRunsAgainstClosedValvesAfterARestore(t *testing.T) {
-	t.Parallel()
-
-	const firstZone = `{"valve": 1, "duration_sec": 3600}`
-
-	s := newHarness(t)
+	// Its stop falls in the lost time.
+	s.createDailyJob("pump", "0", "PUMP_START", twoHours)
+	s.createDailyJob("pump", "10", "PUMP_STOP", `{}`)
 
 	// The hold will keep its second zone shut.
-	s.createDailyJob("zones", "0", "PUMP_START", `{"duration_sec": 7200}`)
+	s.createDailyJob("zones", "0", "PUMP_START", twoHours)
 	s.createDailyJob("zones", "0", "VALVE_OPEN", firstZone)
-	s.createDailyJob("zones", "29", "VALVE_OPEN", `{"valve": 2, "duration_sec": 3600}`)
-	s.createDailyJob("zones", "30", "VALVE_CLOSE", `{"valve": 1}`)
+	s.createDailyJob("zones", "50", "VALVE_OPEN", `{"valve": 2, "duration_sec": 3600}`)
 
-	// A caller may have opened it again in the lost time, and started its pump.
-	s.createDailyJob("valve", "0", "VALVE_OPEN", firstZone)
-	s.createDailyJob("valve", "5", "VALVE_CLOSE", `{"valve": 1}`)
+	// Somebody may have started it in the lost time.
+	s.createDailyJob("by-hand", "10", "PUMP_STOP", `{}`)
+
+	s.createDailyJob("retired", "10", "PUMP_START", twoHours)
+	s.call(devices+"UpdateDevice", `{"device": {"id": "retired", "retired": true}, "update_mask": "retired"}`)
 
 	s.advance(time.Minute)
 	require.Len(t, s.ackCommands(), 2)
@@ -545,41 +530,18 @@ func TestNoPumpRunsAgainstClosedValvesAfterARestore(t *testing.T) {
 	s.Clock.Advance(20 * time.Minute)
 	s.switchToRestored(path, s.Clock.Now())
 
-	for range 2 {
-		done, err := s.Replica.WriteOff(t.Context())
-		require.NoError(t, err)
-		require.Equal(t, 1, done.Stops)
-	}
-
-	// The server starts only when the close is due too.
-	s.advance(15 * time.Minute)
-	require.Equal(t, []string{"zones PUMP_STOP 06:20"}, s.ackCommands())
-	s.advance(0)
-	require.Equal(t, []string{"zones VALVE_CLOSE 06:30"}, s.ackCommands())
-}
-
-func TestAStopThatIsSentAgainWaitsForAServerHoweverLateThatStarts(t *testing.T) {
-	t.Parallel()
-
-	const schema = `syntax = "proto3"; import "dakik/command/v1/options.proto";
-		message Lamp { option (dakik.command.v1.command_type) = {%s}; }`
-
-	s := newHarness(t)
-	s.call(automation+"PutCommandType", `{"source": %q}`, fmt.Sprintf(schema, `name: "LAMP_OFF", safe: true, max_lateness: {seconds: 60}`))
-	s.call(automation+"PutCommandType", `{"source": %q}`, fmt.Sprintf(schema, `name: "LAMP_ON", activity: {ended_by: "LAMP_OFF"}`))
-	s.createDailyJob("lamp", "0", "LAMP_ON", `{}`)
-	s.createDailyJob("lamp", "10", "LAMP_OFF", `{}`)
-	s.advance(time.Minute)
-	require.Len(t, s.ackCommands(), 1)
-
-	path := s.backUp()
-
-	s.Clock.Advance(20 * time.Minute)
-	s.switchToRestored(path, s.Clock.Now())
-
-	_, err := s.Replica.WriteOff(t.Context())
+	done, err := s.Replica.WriteOff(t.Context())
 	require.NoError(t, err)
 
-	s.advance(time.Hour)
-	require.Equal(t, []string{"lamp LAMP_OFF 06:20"}, s.ackCommands())
+	// Nobody knows how soon a server will be started.
+	s.advance(15 * time.Minute)
+	require.ElementsMatch(t, []string{"pump PUMP_STOP 06:20", "zones PUMP_STOP 06:20", "by-hand PUMP_STOP 06:20"}, s.ackCommands())
+
+	s.advance(time.Second)
+	require.Equal(t, []string{"zones VALVE_CLOSE 06:20"}, s.ackCommands())
+	require.Equal(t, map[string]any{"confirmed": 3.0}, s.call(automation+"GetHold", `{"id": %d}`, done.HoldID)["progress"])
+
+	running, err := s.Device.ListDevices(t.Context(), &automationv1.ListDevicesRequest{Running: new(true)})
+	require.NoError(t, err)
+	require.Empty(t, running.GetDevices())
 }

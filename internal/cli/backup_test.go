@@ -67,8 +67,9 @@ func TestWriteOffWaitsForTheServersToStopAndSaysWhatIsLeftToDo(t *testing.T) {
 	done := writeOff(s.DatabaseURL)
 	require.NoError(t, done.err)
 	require.Contains(t, done.stdout, "Open runs that were ended, outcome unknown: 1")
-	require.Regexp(t, `dakik hold release \d+\n`, done.stdout)
-	require.True(t, s.runs()[0].GetOutcomeUnknown())
+	require.Regexp(t, `dakik hold unconfirmed \d+\..*\n +dakik hold release \d+\n`, done.stdout)
+	require.True(t, s.runs()[1].GetOutcomeUnknown())
+	require.Equal(t, "PUMP_STOP", s.runs()[0].GetCommandType())
 }
 
 func TestAStartThatWasWrittenOffMayBeOnAndNamesNoRun(t *testing.T) {

@@ -86,9 +86,9 @@ func (s Stage) Filter(ctx context.Context, tx *postgres.Tx, keep func(index int)
 
 		kept := make([]byte, 0, len(body))
 
-		for _, entry := range staged.entries {
+		for i := range staged.entries {
 			if keep(index) {
-				kept, left.Count = protowire.AppendBytes(kept, entry.Stored), left.Count+1
+				kept, left.Count = protowire.AppendBytes(kept, staged.entries[i].Stored), left.Count+1
 			}
 
 			index++

@@ -291,7 +291,7 @@ func TestChildrenThatARestoreHasLostGetTheirKeysAgain(t *testing.T) {
 
 	require.NoError(t, f.execSQL(`DELETE FROM workflow_executions; INSERT INTO workflow_executions TABLE saved`))
 
-	_, err := f.Replica.Workflow.WriteOffExecutions(t.Context(), false)
+	_, err := f.Replica.Workflow.WriteOffExecutions(t.Context())
 	require.NoError(t, err)
 	f.requireStatus(id, "HELD")
 

@@ -36,8 +36,7 @@ func (s *Service) PauseAll(ctx context.Context) error {
 }
 
 // WriteOffExecutions hands to an operator each execution that may have moved on since the backup, and counts them.
-// stopping says that every device is about to be stopped.
-func (s *Service) WriteOffExecutions(ctx context.Context, stopping bool) (count int, err error) {
+func (s *Service) WriteOffExecutions(ctx context.Context) (count int, err error) {
 	ids, err := s.db.Execution.Query().
 		Where(execution.StatusIn(execution.StatusRunning, execution.StatusCompensating)).Order(execution.ByID()).IDs(ctx)
 	if err != nil {
@@ -47,7 +46,7 @@ func (s *Service) WriteOffExecutions(ctx context.Context, stopping bool) (count 
 	for batch := range slices.Chunk(ids, store.BatchSize) {
 		err := s.store.WithExecutions(ctx, batch, func(b *store.Batch) error {
 			b.Each(func(e *machine.Execution) {
-				if e.WriteOff(stopping) {
+				if e.WriteOff() {
 					count++
 				}
 			})

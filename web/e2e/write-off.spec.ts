@@ -15,7 +15,7 @@ test("a write-off signs everybody out, and its notice leads through the steps un
 
   const page = await open(Role.ADMIN, "/");
   const dialog = page.getByRole("dialog");
-  const notice = page.getByRole("region", { name: "stopped after a write-off" });
+  const notice = page.getByRole("region", { name: "on hold after a write-off" });
 
   async function follow(link: string | RegExp, button: string, confirm: string): Promise<void> {
     await notice.getByRole("link", { name: link }).click();

@@ -2,10 +2,8 @@ package dispatch
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -73,63 +71,4 @@ func (d *Dispatcher) WriteOffOccurrences(ctx context.Context) (count int64, err 
 	}
 
 	return count, nil
-}
-
-// StopAfterRestore creates the runs of run.Device's StopsAfterRestore, for what has been written off since an instant, and counts them.
-// Each is a new run, since a receiver that has seen the old key would answer without acting. Call it after WriteOffOccurrences.
-func (d *Dispatcher) StopAfterRestore(ctx context.Context, since time.Time) (count int, err error) {
-	err = store.ShardTx(ctx, d.db, store.AllShards(), func(tx *postgres.Tx) error {
-		now := d.now()
-
-		active, err := store.ActiveDevices(ctx, tx, now)
-		if err != nil {
-			return err
-		}
-
-		for some := range slices.Chunk(active, store.BatchSize) {
-			stops, err := d.storeStops(ctx, tx, some, since, now)
-			if err != nil {
-				return err
-			}
-
-			// Nobody knows how soon a server will be started.
-			for _, job := range stops {
-				job.MaxLateness = new(time.Duration(0))
-			}
-
-			if _, err := d.CreateManualRuns(ctx, tx, stops, now); err != nil {
-				return err
-			}
-
-			count += len(stops)
-		}
-
-		return nil
-	})
-
-	return count, err
-}
-
-// storeStops returns the jobs that are to stop some devices, and stores those that are new.
-func (d *Dispatcher) storeStops(ctx context.Context, tx *postgres.Tx, deviceIDs []string, since, now time.Time) (stops []*jobdef.Job, err error) {
-	devices, types, err := store.LoadStates(ctx, tx, d.catalogs, deviceIDs)
-	if err != nil {
-		return nil, err
-	}
-
-	jobs, err := store.SafeJobsWrittenOff(ctx, tx, deviceIDs, since)
-	if err != nil {
-		return nil, err
-	}
-
-	writtenOff := map[string][]*jobdef.Job{}
-	for _, job := range jobs {
-		writtenOff[job.DeviceID] = append(writtenOff[job.DeviceID], job)
-	}
-
-	for _, id := range deviceIDs {
-		stops = append(stops, devices[id].StopsAfterRestore(writtenOff[id], types, now)...)
-	}
-
-	return stops, store.InsertJobs(ctx, tx, list.Filter(stops, func(job *jobdef.Job) bool { return job.ID == 0 })...)
 }

@@ -69,25 +69,20 @@ func (h *Hold) CommandsFor(d *Device, types jobdef.CommandTypes, now time.Time) 
 }
 
 func (h *Hold) command(d *Device, commandType string, payload json.RawMessage, types jobdef.CommandTypes, now time.Time) HoldCommand {
-	job := d.oneOffJob(fmt.Sprint("hold ", h.ID), commandType, payload, now)
-	job.AckTimeout, job.LastRunAt = h.AckTimeout, new(d.holdCommandInstant(now, types))
+	job := &jobdef.Job{
+		DeviceID: d.ID, Name: fmt.Sprint("hold ", h.ID), Labels: map[string]string{}, OneOff: true,
+		ScheduleType: schedule.Once, ScheduleExpr: now.Format(time.RFC3339), Timezone: jobdef.DefaultTimezone,
+		Enabled: true, Backlog: jobdef.KeepLatest, LastRunAt: new(d.holdCommandInstant(now, types)),
+		CommandType: commandType, CommandPayload: payload, Priority: HoldPriority,
+		AckTimeout: h.AckTimeout, MaxLateness: new(time.Duration(0)),
+		Version: 1, CreatedAt: now, UpdatedAt: now,
+	}
 
 	if h.Stop && len(types.Preceding(commandType)) > 0 {
 		job.Priority = LaterHoldPriority
 	}
 
 	return HoldCommand{Job: job, holdID: h.ID}
-}
-
-// oneOffJob is for a command of Dakik's own, which goes first and never expires.
-func (d *Device) oneOffJob(name, commandType string, payload json.RawMessage, now time.Time) *jobdef.Job {
-	return &jobdef.Job{
-		DeviceID: d.ID, Name: name, Labels: map[string]string{}, OneOff: true,
-		ScheduleType: schedule.Once, ScheduleExpr: now.Format(time.RFC3339), Timezone: jobdef.DefaultTimezone,
-		Enabled: true, Backlog: jobdef.KeepLatest, CommandType: commandType, CommandPayload: payload,
-		Priority: HoldPriority, MaxLateness: new(time.Duration(0)),
-		Version: 1, CreatedAt: now, UpdatedAt: now,
-	}
 }
 
 // holdCommandInstant is now, or else just before the runs that the hold has spared. A newer stop would supersede those, and a

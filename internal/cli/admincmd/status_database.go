@@ -48,6 +48,10 @@ func writeOffDetails(writeOff *adminv1.WriteOff) output.Table {
 		{"First", "make again the changes that are lost, such as revoked keys and above all holds: a pump whose hold was lost starts again"},
 	}
 
+	if id := writeOff.GetHoldId(); id != 0 {
+		rows = append(rows, []string{"Then", fmt.Sprint("check the devices that may still be on: dakik hold unconfirmed ", id)})
+	}
+
 	for _, command := range format.ResumeCommands(writeOff.GetHoldId(), writeOff.GetPausedWorkflows(), writeOff.GetMailSwitchedOff()) {
 		rows = append(rows, []string{"Then", command})
 	}

@@ -42,9 +42,9 @@ func writeOffText(done app.WrittenOff) string {
 	printIf(done.Mail.People > 0, "  People who may or may not have been mailed: %d (dakik notification list)", done.Mail.People)
 	printIf(done.Mail.CancelledToday, "  Today's mail is cancelled, since it may have gone.")
 
-	printIf(done.Stops > 0, "Stops that go as soon as the server starts, to what has lost its stop and to pumps that feed valves: %d", done.Stops)
-
-	printIf(true, "\nStart the server, and make again the changes that are lost: revoked keys, holds, jobs, the blocklist. Then:")
+	printIf(true, "\nAny pump may be on, so the server will begin with an emergency stop of every device.")
+	printIf(true, "Start it, and make again the changes that are lost: revoked keys, holds, jobs, the blocklist.")
+	printIf(true, "Check the devices that have not confirmed: dakik hold unconfirmed %d. Then:", done.HoldID)
 
 	for _, command := range format.ResumeCommands(done.HoldID, done.PausedWorkflows, done.Mail.SwitchedOff) {
 		printIf(true, "  %s", command)

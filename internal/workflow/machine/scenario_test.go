@@ -139,7 +139,7 @@ var eventHandlers = map[string]func(e *Execution, argument string) error{
 	"cancel":    func(e *Execution, _ string) error { return e.Cancel() },
 	"redrive":   func(e *Execution, _ string) error { return e.Redrive(false) },
 	"skip-undo": func(e *Execution, _ string) error { return e.Redrive(true) },
-	"write-off": neverFails(func(e *Execution) { e.WriteOff(false) }),
+	"write-off": neverFails(func(e *Execution) { e.WriteOff() }),
 }
 
 // answer takes a signal's name and, after an @, the step if there is one.

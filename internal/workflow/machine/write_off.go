@@ -16,10 +16,10 @@ const (
 // only have been waiting for a time that is yet to come, and reports whether it now needs an operator. Do not call
 // FireTimer first, since that could begin an undo.
 //
-// If every device is being stopped, one that has commanded any needs an operator even while it sleeps. Otherwise a watering
+// Every device is being stopped, so one that has commanded any needs an operator even while it sleeps. Otherwise a watering
 // whose pump is off would end as a success.
-func (e *Execution) WriteOff(stopping bool) bool {
-	interrupted := stopping && e.Stoppable()
+func (e *Execution) WriteOff() bool {
+	interrupted := e.Stoppable()
 
 	if (e.Awaiting == column.Sleep || e.Awaiting == column.NextTry && !e.Undoing()) && e.Until.After(e.Now) && !interrupted {
 		return false

@@ -175,7 +175,7 @@ type WriteOff struct {
 	LostSince *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=lost_since,json=lostSince,proto3" json:"lost_since,omitempty"`
 	// How the loss came to light.
 	Cause WriteOffCause `protobuf:"varint,3,opt,name=cause,proto3,enum=dakik.admin.v1.WriteOffCause" json:"cause,omitempty"`
-	// The hold on everything; 0 once it has been released.
+	// The emergency stop of everything; 0 once it has been released.
 	HoldId int64 `protobuf:"varint,4,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
 	// The workflows that it paused and that are still paused.
 	PausedWorkflows []string `protobuf:"bytes,5,rep,name=paused_workflows,json=pausedWorkflows,proto3" json:"paused_workflows,omitempty"`

@@ -50,7 +50,7 @@ export const en = {
       redoHint:
         "Holds, jobs and other changes from that time are gone. A key that was revoked in that time works again.",
       devices: "Check the devices",
-      devicesHint: "A pump that was started by hand in that time is unknown to Dakik, and may still be on.",
+      devicesHint: "Every device is being told to stop. One that has not confirmed may still be on.",
       hold: "Release the hold on everything",
       holdHint: "Until then, only safe commands are sent.",
       workflows: "Resume each workflow",

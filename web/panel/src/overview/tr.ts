@@ -52,7 +52,7 @@ export const tr: typeof en = {
       redoHint:
         "O süredeki bekletmeler, görevler ve diğer değişiklikler kayboldu; iptal edilen anahtarlar yeniden geçerli.",
       devices: "Cihazları kontrol edin",
-      devicesHint: "Dakik o sürede elle başlatılan pompaları bilmiyor; bunlar hâlâ çalışıyor olabilir.",
+      devicesHint: "Her cihaza durma komutu gönderiliyor. Durduğunu doğrulamayan bir cihaz hâlâ çalışıyor olabilir.",
       hold: "Her şeyi kapsayan bekletmeyi kaldırın",
       holdHint: "O zamana kadar yalnızca güvenli komutlar gönderilir.",
       workflows: "İş akışlarını tek tek sürdürün",

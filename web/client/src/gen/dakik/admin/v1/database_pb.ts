@@ -91,7 +91,7 @@ export type WriteOff = Message<"dakik.admin.v1.WriteOff"> & {
   cause: WriteOffCause;
 
   /**
-   * The hold on everything; 0 once it has been released.
+   * The emergency stop of everything; 0 once it has been released.
    *
    * @generated from field: int64 hold_id = 4;
    */
