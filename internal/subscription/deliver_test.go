@@ -295,7 +295,7 @@ func TestAChatGetsALineForEachEvent(t *testing.T) {
 	f.acknowledgeLosses()
 	f.DeliverAfter(gap)
 
-	const summary = `Yapılamayan 1 çalıştırma: pump-1 (NO_WATER). https://dakik.example.org/alerts/1`
+	const summary = `1 kayıp çalıştırma: pump-1 (NO_WATER). https://dakik.example.org/alerts/1`
 
 	posts := h.take()
 	require.Len(t, posts, 1)

@@ -24,7 +24,7 @@ func TestAMailLeadsWithTheLossAndNotWithTheEndOfRetries(t *testing.T) {
 		},
 		notificationv1.Language_LANGUAGE_TURKISH: {
 			[]string{
-				"[Dakik] Dikkat: Hata veren 1 cihaz: pump-1 (NO_WATER)", "[Dakik] Kritik: Yapılamayan 1 çalıştırma: pump-1 (NO_WATER) [başka uyarı: 1]",
+				"[Dakik] Dikkat: Hata veren 1 cihaz: pump-1 (NO_WATER)", "[Dakik] Kritik: 1 kayıp çalıştırma: pump-1 (NO_WATER) [başka uyarı: 1]",
 			},
 			[]string{"Denemeler bitti: ", "ya da yapılamadı", "yeniden gönderin", "“farm” aboneliği"},
 		},

@@ -21,7 +21,7 @@ var turkishPhrases = map[Cause]phrases{
 		advice: "Dakik denemeyi sürdürüyor. Cihazı kontrol edin. Geç gitmemesi gereken bir başlatmayı iptal edin, ama durdurmayı iptal etmeyin.",
 	},
 	RunLost: {
-		one:    "Yapılamayan {count} çalıştırma",
+		one:    "{count} kayıp çalıştırma",
 		advice: "Nedeni her çalıştırmanın sayfasında yazıyor. Sonucu bilinmiyorsa önce cihazı kontrol edin. Hâlâ gerekiyorsa yeniden gönderin ve bu uyarıyı görüldü olarak işaretleyin.",
 	},
 	StopUnconfirmed: {

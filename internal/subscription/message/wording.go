@@ -43,7 +43,7 @@ var turkish = wording{
 	code: "tr", critical: "Kritik", warning: "Dikkat", more: "arttı", fewer: "azaldı", changed: "değişti",
 	resolved: "Kapandı", acknowledged: "Görüldü", retriesEnded: "Denemeler bitti",
 	added: "Yeni: %s.", removed: "Artık sayılmayan: %s.",
-	retriesEndedNote: "Komut başarılı oldu, iptal edildi ya da yapılamadı. Yapılamayan çalıştırmanın ayrı bir uyarısı olur.",
+	retriesEndedNote: "Komut başarılı oldu, iptal edildi ya da yapılamadı. Kayıp çalıştırmanın ayrı bir uyarısı olur.",
 	stopEndedNote:    "Bu, kapalı olduğunu kanıtlamaz. Cihaz durduğunu doğruladı, durdurma komutu iptal edildi, cihaz hizmet dışı bırakıldı ya da bekletme bitti ve çalışma süresi doldu.",
 	others:           " [başka uyarı: %d]", openedAt: "Açılış", resolvedAt: "kapanış",
 	open: "Panelde aç", sentBy: "Dakik bu iletiyi “%s” aboneliği için gönderdi. Bir yönetici bunu değiştirebilir.",

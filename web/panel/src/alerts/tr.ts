@@ -22,7 +22,7 @@ export const tr: typeof en = {
   kindLabel: "Tür",
   kind: {
     DEVICE_FAILING: "Hata veren cihazlar",
-    RUN_LOST: "Yapılamayan çalıştırmalar",
+    RUN_LOST: "Kayıp çalıştırmalar",
     STOP_UNCONFIRMED: "Doğrulanmayan durdurmalar",
     DEVICE_SILENT: "Sessiz cihazlar",
     EXECUTION_FAILED: "Başarısız yürütmeler",
