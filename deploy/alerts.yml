@@ -72,7 +72,7 @@ groups:
         expr: max by (job) (dakik_write_off_hold) == 1
         labels: {severity: critical}
         annotations:
-          summary: The database has gone back in time, and everything is stopped.
+          summary: The database has gone back in time, and everything is on hold.
           description: dakik status says what to resume.
 
       - alert: DakikDatabaseClockJumped

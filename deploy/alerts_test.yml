@@ -121,7 +121,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: missing, severity: critical}
             exp_annotations:
-              summary: The database has gone back in time, and everything is stopped.
+              summary: The database has gone back in time, and everything is on hold.
               description: dakik status says what to resume.
       - eval_time: 10m
         alertname: DakikDatabaseClockJumped

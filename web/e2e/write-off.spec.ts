@@ -37,7 +37,7 @@ test("a write-off signs everybody out, and its notice leads through the steps un
   await follow(/^Hold \d+$/, "Release", "Release hold");
   await expect(notice).toContainText("Some things are still on hold");
   await follow("irrigation", "Resume", "Resume workflow");
-  await expect(notice.getByRole("listitem")).toHaveCount(4);
+  await expect(notice.getByRole("listitem")).toHaveCount(3);
 
   await notice.getByRole("link", { name: "Held" }).click();
   await expect(page.locator("tbody tr")).toHaveText([/irrigation.*Held/]);

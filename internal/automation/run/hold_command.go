@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -157,7 +158,7 @@ func (d *Device) settleHoldCommands(holds Holds, now time.Time) {
 		case d.Retired:
 			r.stop(CodeRetired, retiredMessage, now)
 		case r.Attempt > 0 && !inForce:
-			r.fail(r.ErrorCode, fmt.Sprintf("hold %d ended before the device had acknowledged this: %s", r.HoldID, r.ErrorMessage), now)
+			r.fail(r.ErrorCode, fmt.Sprintf("hold %d ended before the device had acknowledged this: %s", r.HoldID, cmp.Or(r.ErrorMessage, r.ErrorCode)), now)
 		}
 	}
 }

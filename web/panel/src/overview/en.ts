@@ -61,6 +61,7 @@ export const en = {
       executionsHint:
         "They may have gone further in the lost time. When this notice has gone, they still show under “Needs attention”.",
     },
+    unconfirmed: "Devices that have not confirmed",
     mailSettings: "Mail settings",
   },
   targets: {

@@ -63,6 +63,7 @@ export const tr: typeof en = {
       executionsHint:
         "Kaybolan sürede ilerlemiş olabilirler. Bu duyuru kalktıktan sonra da “İlgi bekleyenler” altında görünürler.",
     },
+    unconfirmed: "Doğrulamayan cihazlar",
     mailSettings: "E-posta ayarları",
   },
   targets: {

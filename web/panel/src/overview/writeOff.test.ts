@@ -18,7 +18,7 @@ function stepsFor(role: Role, writeOff: MessageInitShape<typeof WriteOffSchema>)
 test("the hold is released after the checks, and before the executions go on", () => {
   expect(stepsFor(Role.ADMIN, everything)).toEqual([
     "redo /holds /keys",
-    "devices /devices",
+    "devices /holds/$id",
     "hold /holds/$id",
     "workflows /workflows/$name /workflows/$name",
     "mail /mail/settings",
@@ -27,7 +27,7 @@ test("the hold is released after the checks, and before the executions go on", (
 });
 
 test("what has been resumed is left out", () => {
-  expect(stepsFor(Role.ADMIN, {}).map((step) => step.split(" ")[0])).toEqual(["redo", "devices", "executions"]);
+  expect(stepsFor(Role.ADMIN, {}).map((step) => step.split(" ")[0])).toEqual(["redo", "executions"]);
 });
 
 test("an operator is told of every step, but is not led to a page that would refuse them", () => {

@@ -12,16 +12,13 @@ export interface WriteOffStep {
   places: { label: string; link: LinkOptions }[];
 }
 
-/** The steps that are left, in order. The server cannot know whether the first two are done, so they always show. */
+/** The steps that are left, in order. The server cannot know whether the first is done, so it always shows. */
 export function stepsLeft(
   { holdId, pausedWorkflows, mailSwitchedOff }: WriteOff,
   can: (method: DescMethod) => boolean,
 ): WriteOffStep[] {
   const redo: WriteOffStep = { name: "redo", places: [{ label: t("holds:title"), link: { to: "/holds" } }] };
-  const steps: WriteOffStep[] = [
-    redo,
-    { name: "devices", places: [{ label: t("devices:title"), link: { to: "/devices" } }] },
-  ];
+  const steps = [redo];
 
   if (can(AdminService.method.revokeApiKey)) {
     redo.places.push({ label: t("keys:title"), link: { to: "/keys" } });
@@ -29,11 +26,12 @@ export function stepsLeft(
 
   if (holdId > 0n) {
     const id = String(holdId);
+    const link = { to: "/holds/$id", params: { id } } as const;
 
-    steps.push({
-      name: "hold",
-      places: [{ label: t("holdNumbered", { id }), link: { to: "/holds/$id", params: { id } } }],
-    });
+    steps.push(
+      { name: "devices", places: [{ label: t("overview:writeOff.unconfirmed"), link }] },
+      { name: "hold", places: [{ label: t("holdNumbered", { id }), link }] },
+    );
   }
 
   if (pausedWorkflows.length > 0) {

@@ -20,7 +20,9 @@ export function Activities({ activities, brief }: Props): ReactNode {
   return (
     <Stack component="ul" gap={brief ? 4 : "sm"} m={0} p={0} style={{ listStyle: "none" }}>
       {activities.map((activity) => (
-        <li key={`${activity.runId} ${activity.confirmed}`}>
+        <li
+          key={`${activity.runId} ${activity.confirmed} ${activity.commandType} ${JSON.stringify(activity.commandPayload)}`}
+        >
           <Group gap="0 0.5rem">
             <StatusBadge tone={activity.confirmed ? "busy" : "warning"}>
               {t(activity.confirmed ? "activities.on" : "activities.mayBeOn")}
