@@ -2,6 +2,7 @@ import { timestampFromDate } from "@bufbuild/protobuf/wkt";
 import { Role } from "@dakik/client";
 import { ScheduleType } from "@dakik/client/automation/v1/job";
 import { checkLayout, expect } from "./fixtures";
+import { closeDatePicker } from "./fixtures/datePicker";
 import { test } from "./fixtures/devices";
 import { choose, save } from "./fixtures/editor";
 
@@ -138,7 +139,7 @@ test("another day of a validity window keeps its time", async ({ open, fakeDevic
   await expect(page.getByLabel("Valid until")).toHaveText("10 Mar 2090 12:00:00");
   await page.getByLabel("Valid until").click();
   await page.getByRole("button", { name: "20 March 2090" }).click();
-  await page.getByRole("button", { name: "Done" }).press("Enter");
+  await closeDatePicker(page);
   await save(page);
 
   const { job } = await dakik.automation.getJob({ id });
@@ -159,8 +160,7 @@ test("a validity window has the whole of its last day, in the job's zone", async
   ] as const) {
     await page.getByLabel(end).click();
     await page.getByRole("button", { name: day }).click();
-    await page.getByRole("button", { name: "Done" }).press("Enter");
-    await expect(page.getByRole("button", { name: "Done" })).toBeHidden();
+    await closeDatePicker(page);
   }
 
   await save(page);

@@ -2,6 +2,7 @@ import { timestampFromDate, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { Role } from "@dakik/client";
 import { ScheduleType } from "@dakik/client/automation/v1/job";
 import { checkLayout, expect } from "./fixtures";
+import { closeDatePicker } from "./fixtures/datePicker";
 import { test } from "./fixtures/devices";
 import { choose } from "./fixtures/editor";
 import { chooseFile, exportCsv } from "./fixtures/files";
@@ -39,7 +40,7 @@ test("a planned hold is not in force, and can be called off", async ({ open, fak
   await dialog.getByLabel("Reason").fill("Canal closed");
   await dialog.getByLabel("Starts").click();
   await page.getByRole("button", { name: "20 March 2090" }).click();
-  await page.getByRole("button", { name: "Done" }).press("Enter");
+  await closeDatePicker(page);
   await choose(page, "Lasts", "Until a time that I choose");
   await dialog.getByLabel("Also end whatever is on").check();
   await checkLayout(page, "hold-plan");
@@ -207,7 +208,7 @@ test("runs are filtered by hold, label, command and time, in the URL and the exp
   await page.getByLabel("Due before").click();
   await page.getByRole("button", { name: "Previous" }).last().click();
   await page.getByRole("button", { name: /^15 / }).click();
-  await page.getByRole("button", { name: "Done" }).press("Enter");
+  await closeDatePicker(page);
   await expect(page.getByText("Nothing matches these filters")).toBeVisible();
   await expect(page).toHaveURL(/until=\d{4}-\d\d-15T20/);
 });
