@@ -135,7 +135,8 @@ func TestAnEmergencyStopCarriesOnAfterARestore(t *testing.T) {
 	require.ElementsMatch(t, []string{"orchard PUMP_STOP 05:59", "vineyard PUMP_STOP 07:59"}, s.ackCommands())
 
 	s.advance(time.Second)
-	require.Contains(t, s.ackCommands(), "orchard VALVE_CLOSE 05:59")
+	// The other is the write-off's own stop.
+	require.ElementsMatch(t, []string{"orchard VALVE_CLOSE 05:59", "vineyard PUMP_STOP 06:59"}, s.ackCommands())
 	require.Equal(t, map[string]any{"confirmed": 2.0}, s.call(automation+"GetHold", `{"id": %q}`, hold)["progress"])
 }
 
